@@ -1,0 +1,71 @@
+"""Communities and lowest normalized cuts for NetworkX and graph-tool.
+
+``import networkx`` imports this module, so every export is loaded on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nx_spectralcut import plot as plot
+    from nx_spectralcut.adapters.files import read_graph as read_graph
+    from nx_spectralcut.adapters.snapshot import SpectralGraph as SpectralGraph
+    from nx_spectralcut.api.communities import spectral_communities as spectral_communities
+    from nx_spectralcut.api.cuts import FringeCutWarning as FringeCutWarning
+    from nx_spectralcut.api.cuts import multiway_ncut as multiway_ncut
+    from nx_spectralcut.api.cuts import refine_partition as refine_partition
+    from nx_spectralcut.api.cuts import spectral_rounding as spectral_rounding
+    from nx_spectralcut.api.embedding import spectral_embedding as spectral_embedding
+    from nx_spectralcut.api.scores import certify_partition as certify_partition
+    from nx_spectralcut.api.scores import gap as gap
+    from nx_spectralcut.api.scores import mncut as mncut
+    from nx_spectralcut.api.scores import mncut_lower_bound as mncut_lower_bound
+    from nx_spectralcut.api.scores import variation_of_information as variation_of_information
+    from nx_spectralcut.api.selection import select_k as select_k
+    from nx_spectralcut.builders.blocks import block_stochastic_matrix as block_stochastic_matrix
+    from nx_spectralcut.builders.image import graph_from_image as graph_from_image
+    from nx_spectralcut.builders.points import graph_from_points as graph_from_points
+    from nx_spectralcut.estimator import SpectralCut as SpectralCut
+    from nx_spectralcut.runtime.threads import limit_threads as limit_threads
+
+__version__ = "0.1.0"
+
+# Name -> module, for the functions that are also attributes of ``nx.community``.
+COMMUNITY_FUNCTIONS = {
+    "certify_partition": "api.scores",
+    "gap": "api.scores",
+    "mncut": "api.scores",
+    "mncut_lower_bound": "api.scores",
+    "multiway_ncut": "api.cuts",
+    "refine_partition": "api.cuts",
+    "select_k": "api.selection",
+    "spectral_communities": "api.communities",
+    "spectral_embedding": "api.embedding",
+    "spectral_rounding": "api.cuts",
+    "variation_of_information": "api.scores",
+}
+_EXPORTS = COMMUNITY_FUNCTIONS | {
+    "FringeCutWarning": "api.cuts",
+    "SpectralGraph": "adapters.snapshot",
+    "block_stochastic_matrix": "builders.blocks",
+    "graph_from_image": "builders.image",
+    "graph_from_points": "builders.points",
+    "limit_threads": "runtime.threads",
+    "read_graph": "adapters.files",
+}
+# ``SpectralCut`` and ``plot`` need extras, which a star import must not.
+__all__ = sorted(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module(f"{__name__}.plot")
+    module = "estimator" if name == "SpectralCut" else _EXPORTS.get(name)
+    if module is None:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = export = getattr(import_module(f"{__name__}.{module}"), name)
+    return export
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_EXPORTS, "SpectralCut", "plot"})

@@ -1,0 +1,1 @@
+"""Translation between users' graphs and arrays: the only code that knows node names."""

@@ -1,0 +1,40 @@
+"""The terms in which a kind of input names its nodes and receives a partition."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nx_spectralcut.graph.components import members
+from nx_spectralcut.graph.record import Array
+
+
+class Terms:
+    """How a kind of input names its nodes and holds a partition: here, as a list of sets."""
+
+    def __init__(self, nodes: Sequence[Hashable]) -> None:
+        self.nodes = nodes
+
+    @cached_property
+    def positions(self) -> dict[Hashable, int]:
+        return dict(zip(self.nodes, range(len(self.nodes)), strict=True))
+
+    def locate(self, nodes: Iterable[Hashable], count: int) -> Array:
+        """The positions of `count` nodes. Raises `KeyError` for the first unknown one."""
+        return np.fromiter(map(self.positions.__getitem__, nodes), np.int32, count)
+
+    def partition(self, labels: Array) -> Any:
+        """The partition to return, given labels that number the parts from 0."""
+        groups = members(labels, int(labels.max(initial=-1)) + 1)
+        return [set(map(self.nodes.__getitem__, group.tolist())) for group in groups]
+
+
+class ArrayTerms(Terms):
+    """Nodes are row numbers, and a partition is an array of labels."""
+
+    def __init__(self, node_count: int) -> None:
+        super().__init__(range(node_count))
+
+    def partition(self, labels: Array) -> Any:
+        return labels

@@ -1,0 +1,1 @@
+"""The validated sparse graph that the numerical layers work on."""

@@ -1,0 +1,110 @@
+"""The graph record, and the ways to divide and view it."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# Unsigned, because numba then compiles no test for negative indices into the inner loops.
+INDEX = np.uint32
+Indices = NDArray[np.uint32]
+Floats = NDArray[np.float64]
+Array = NDArray[Any]
+
+# Entries in a block of rows: enough to repay starting a thread, few enough for a prompt Ctrl-C.
+_SMALLEST_BLOCK = 2**16
+_LARGEST_BLOCK = 2**22
+_BLOCKS = 8
+
+
+class Graph(NamedTuple):
+    """An undirected graph in compressed sparse rows, with positive weights.
+
+    Each edge is stored in both directions. Self-loops are not stored: they are the amount by
+    which a node's volume exceeds its degree.
+    """
+
+    starts: Indices  # Node i's entries are starts[i]:starts[i + 1].
+    neighbours: Indices
+    weights: Floats
+    degrees: Floats  # Weight to other nodes.
+    volumes: Floats
+    sizes: Indices  # How many of the user's nodes each node stands for.
+    pins: Indices  # 1 for nodes that must all end in different parts, else 0.
+
+    @property
+    def node_count(self) -> int:
+        return len(self.volumes)
+
+    @property
+    def entry_count(self) -> int:
+        return len(self.neighbours)
+
+    @property
+    def loops(self) -> Floats:
+        return np.maximum(self.volumes - self.degrees, 0.0)
+
+    def matrix(self) -> "csr_array":
+        """The adjacency matrix without its diagonal. It shares this graph's arrays."""
+        from scipy.sparse import csr_array
+
+        arrays = self.weights, self.neighbours.view(np.int32), self.starts.view(np.int32)
+        return csr_array(arrays, shape=(self.node_count, self.node_count))
+
+    def rows(self) -> Indices:
+        """The node that each entry starts from."""
+        return np.repeat(np.arange(self.node_count, dtype=INDEX), np.diff(self.starts))
+
+    def reweighted(self, weights: Floats) -> "Graph":
+        """The same edges and self-loops, with new weights on the edges."""
+        degrees = row_sums(self.starts, weights)
+        return self._replace(weights=weights, degrees=degrees, volumes=degrees + self.loops)
+
+    def subgraph(self, nodes: Array) -> "Graph":
+        """The graph on the ascending `nodes`. Edges that leave them are dropped."""
+        if len(nodes) == self.node_count:
+            return self
+        inner = self.matrix()[nodes][:, nodes]
+        loops = np.maximum(self.volumes[nodes] - self.degrees[nodes], 0.0)
+        graph = from_rows(inner.indptr, inner.indices, inner.data, loops)
+        return graph._replace(sizes=self.sizes[nodes], pins=self.pins[nodes])
+
+
+def from_rows(starts: Array, neighbours: Array, weights: Floats, loops: Floats | None) -> Graph:
+    """Wrap rows that are known to be symmetric, positive and free of self-loops."""
+    starts, neighbours = as_indices(starts), as_indices(neighbours)
+    degrees = row_sums(starts, weights)
+    volumes = degrees if loops is None else degrees + loops
+    sizes, pins = np.ones(len(degrees), INDEX), np.zeros(len(degrees), INDEX)
+    return Graph(starts, neighbours, weights, degrees, volumes, sizes, pins)
+
+
+def as_indices(values: Array) -> Indices:
+    """Non-negative integers as the one array type that kernels are compiled for."""
+    if values.dtype == np.int32:
+        values = values.view(INDEX)
+    return np.require(values, INDEX, "CAW")
+
+
+def row_sums(starts: Indices, values: Floats) -> Floats:
+    """The sum of `values` over each row's entries."""
+    filled = starts[1:] > starts[:-1]
+    if filled.all():
+        return np.add.reduceat(values, starts[:-1])
+    sums = np.zeros(len(filled))
+    sums[filled] = np.add.reduceat(values, starts[:-1][filled])
+    return sums
+
+
+def row_blocks(starts: Array) -> list[tuple[int, int]]:
+    """Ranges of rows with about as many entries each. They do not depend on the thread count."""
+    rows, entries = len(starts) - 1, int(starts[-1])
+    count = max(min(entries // _SMALLEST_BLOCK, _BLOCKS), entries // _LARGEST_BLOCK)
+    if count < 2:
+        return [(0, rows)]
+    targets = (np.arange(1, count) * (entries // count)).astype(starts.dtype)
+    return list(pairwise([0, *np.searchsorted(starts, targets).tolist(), rows]))

@@ -1,0 +1,205 @@
+"""From untrusted sparse rows to a `Graph`. No other kernel sees an array before this has."""
+
+import math
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from nx_spectralcut.graph.record import (
+    INDEX,
+    Array,
+    Floats,
+    Graph,
+    Indices,
+    as_indices,
+    from_rows,
+    row_blocks,
+)
+from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.memory import require_memory
+from nx_spectralcut.runtime.threads import map_parallel
+
+# SciPy's 32-bit indices bound both the nodes and the stored entries (two for each edge).
+MAX_COUNT = 2**31 - 1
+# Weights of about 1e-301 to 1e301 leave room to add up millions of the largest.
+_MAX_BINARY_SPAN = 2000
+# Weights that span less than this are scaled to a maximum of 1; others are centred on 1.
+_NARROW_BINARY_SPAN = 200
+# Rounding off the last bits makes w and c * w the same numbers, so ties break alike in both.
+_DROPPED_BITS = 8
+_BYTES_PER_NODE, _BYTES_PER_ENTRY = 100, 24
+
+
+class InvalidWeight(nx.NetworkXError):
+    """A weight that is no finite, non-negative number. Adapters restate it with node names."""
+
+    def __init__(self, source: object, target: object, weight: object) -> None:
+        super().__init__(source, target, weight)
+
+    def __str__(self) -> str:
+        source, target, weight = self.args
+        return (
+            f"edge ({source!r}, {target!r}) has weight {weight!r}; "
+            "weights must be finite, non-negative numbers"
+        )
+
+
+class Rows(NamedTuple):
+    """A square matrix in compressed sparse rows, in the user's own units."""
+
+    starts: Array
+    columns: Array
+    weights: Floats
+
+
+class _Survey(NamedTuple):
+    lightest: float
+    heaviest: float
+    has_loops: bool
+    is_canonical: bool  # Sorted, with no repeated entry and no stored zero.
+    is_symmetric: bool
+
+
+def check_size(node_count: int, entry_count: int) -> None:
+    """Refuse a graph that is past the index limit or cannot fit in memory."""
+    description = f"a graph of {node_count:,} nodes and {entry_count:,} matrix entries"
+    if max(node_count, entry_count) > MAX_COUNT:
+        raise nx.NetworkXError(f"{description} is past the limit of {MAX_COUNT:,} of either")
+    size = _BYTES_PER_NODE * node_count + _BYTES_PER_ENTRY * entry_count
+    require_memory(size, description, "use a subgraph, or a machine with more memory")
+
+
+def rows_from_edges(
+    node_count: int, sources: Array, targets: Array, weights: Floats, *, directed: bool
+) -> Rows:
+    """The similarity matrix of a list of edges, each given once. Repeated edges add up."""
+    from scipy.sparse import coo_array
+
+    check_size(node_count, 2 * len(weights))
+    # Checked before adding up, which could hide a negative weight.
+    if (invalid := np.flatnonzero(~((weights >= 0) & (weights < np.inf)))).size:
+        edge = invalid[0]
+        raise InvalidWeight(int(sources[edge]), int(targets[edge]), float(weights[edge]))
+    ends = sources.astype(np.int32, copy=False), targets.astype(np.int32, copy=False)
+    arcs = coo_array((weights, ends), shape=(node_count, node_count)).tocsr()
+    both = arcs + arcs.T
+    if not directed and (loops := np.flatnonzero(diagonal := arcs.diagonal())).size:
+        both[loops, loops] = diagonal[loops]
+    return Rows(both.indptr, both.indices, both.data)
+
+
+def build_graph(rows: Rows, *, directed: bool = False) -> tuple[Rows, Graph]:
+    """Validate `rows`, and return the symmetric similarity matrix and its `Graph`.
+
+    A matrix that is `directed` or asymmetric becomes A + A^T. The input is never changed, but
+    the results may share its arrays.
+    """
+    rows = _well_formed(rows)
+    survey = _survey(rows)
+    if directed or not (survey.is_canonical and survey.is_symmetric):
+        rows, survey = _canonical(rows, directed)
+    starts, columns, _ = rows
+    weights, loops = _rescaled(rows.weights, survey), None
+    if survey.has_loops:
+        on_diagonal = columns == np.repeat(np.arange(len(starts) - 1, dtype=INDEX), np.diff(starts))
+        loops = np.zeros(len(starts) - 1)
+        loops[columns[on_diagonal]] = weights[on_diagonal]
+        starts = starts - np.concatenate([[0], np.cumsum(loops > 0)])
+        columns, weights = columns[~on_diagonal], weights[~on_diagonal]
+    return rows, from_rows(starts, columns, weights, loops)
+
+
+def _well_formed(rows: Rows) -> Rows:
+    starts, columns, weights = rows
+    node_count, entry_count = len(starts) - 1, int(starts[-1])
+    check_size(node_count, entry_count)
+    stored = min(len(columns), len(weights))
+    if starts[0] != 0 or entry_count > stored or (starts[1:] < starts[:-1]).any():
+        raise nx.NetworkXError("malformed sparse matrix: its index pointers do not fit its entries")
+    columns = columns[:entry_count]
+    if entry_count and not 0 <= columns.min() <= columns.max() < node_count:
+        raise nx.NetworkXError("malformed sparse matrix: an index is out of range")
+    weights = np.require(weights[:entry_count], np.float64, "CAW")
+    return Rows(as_indices(starts), as_indices(columns), weights)
+
+
+def _canonical(rows: Rows, directed: bool) -> tuple[Rows, _Survey]:
+    from scipy.sparse import csr_array
+
+    shape = (len(rows.starts) - 1,) * 2
+    matrix = csr_array(
+        (rows.weights, rows.columns.view(np.int32), rows.starts.view(np.int32)), shape
+    )
+    # Transposing sorts in linear time and copies; the answer is symmetric either way.
+    matrix = matrix.T.tocsr()
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    rows = _well_formed(Rows(matrix.indptr, matrix.indices, matrix.data))
+    if not directed and (survey := _survey(rows)).is_symmetric:
+        return rows, survey
+    matrix = matrix + matrix.T
+    rows = _well_formed(Rows(matrix.indptr, matrix.indices, matrix.data))
+    return rows, _survey(rows)
+
+
+def _survey(rows: Rows) -> _Survey:
+    starts, columns, weights = rows
+    if not len(weights):
+        return _Survey(1.0, 1.0, has_loops=False, is_canonical=True, is_symmetric=True)
+    lightest, heaviest = float(weights.min()), float(weights.max())
+    if not 0 <= lightest <= heaviest < math.inf:
+        entry = np.argmin((weights >= 0) & (weights < np.inf))
+        source = int(np.searchsorted(starts, entry, side="right")) - 1
+        raise InvalidWeight(source, int(columns[entry]), float(weights[entry]))
+    bits = weights.view(np.uint64)
+    found = map_parallel(lambda block: _scan(starts, columns, bits, *block), row_blocks(starts))
+    loops, unsorted, imbalance = map(sum, zip(*found, strict=True))
+    is_canonical = lightest > 0 and not unsorted
+    return _Survey(lightest, heaviest, loops > 0, is_canonical, imbalance % 2**64 == 0)
+
+
+@kernel
+def _scan(
+    starts: Indices, columns: Indices, weight_bits: Array, first: int, stop: int
+) -> tuple[int, int, np.uint64]:
+    """Count self-loops and entries out of order, and sum a hash of each entry, signed by its side.
+
+    The hashes of a symmetric matrix cancel. Those of another do so with probability 2^-64, and
+    unlike a comparison with the transpose this reads memory in order.
+    """
+    loops = unsorted = 0
+    imbalance = np.uint64(0)
+    for row in range(first, stop):
+        previous = -1
+        for entry in range(starts[row], starts[row + 1]):
+            column = columns[entry]
+            loops += column == row
+            unsorted += column <= previous
+            previous = column
+            pair = (row << 32) + column if row < column else (column << 32) + row
+            digest = np.uint64(pair) * np.uint64(0x9E3779B97F4A7C15)
+            digest = (digest ^ (digest >> np.uint64(29))) + weight_bits[entry]
+            digest = (digest ^ (digest >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9)
+            digest = (digest ^ (digest >> np.uint64(31))) * np.uint64(0x94D049BB133111EB)
+            imbalance += digest * np.uint64((row < column) - (row > column))
+    return loops, unsorted, imbalance
+
+
+def _rescaled(weights: Floats, survey: _Survey) -> Floats:
+    """Weights in units that depend only on their ratios, and in which no volume overflows."""
+    if survey.lightest == survey.heaviest:
+        return weights if survey.heaviest == 1 else np.ones(len(weights))
+    mantissa, exponent = math.frexp(survey.heaviest)
+    span = exponent - math.frexp(survey.lightest)[1]
+    if span > _MAX_BINARY_SPAN:
+        raise nx.NetworkXError(
+            f"the weights range from {survey.lightest!r} to {survey.heaviest!r}, "
+            "which is too wide for floating point; drop the lightest edges"
+        )
+    scaled = np.ldexp(weights, (span // 2 if span > _NARROW_BINARY_SPAN else 0) - exponent)
+    scaled /= mantissa
+    bits = scaled.view(np.int64)
+    bits += 1 << (_DROPPED_BITS - 1)
+    bits &= -1 << _DROPPED_BITS
+    return scaled

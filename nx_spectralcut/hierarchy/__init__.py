@@ -1,0 +1,1 @@
+"""Coarsening, shared by the eigensolver and the multilevel solver."""

@@ -1,0 +1,1 @@
+"""Scores of a partition, and what the spectrum proves about them."""

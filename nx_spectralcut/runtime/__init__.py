@@ -1,0 +1,1 @@
+"""What every layer shares: compilation, threads, memory, progress and optional imports."""

@@ -1,0 +1,38 @@
+"""Compilation of inner loops.
+
+Kernels allocate nothing: their Python drivers pass in every array. That lets numba drop
+reference counting, which makes them both quicker to compile and quicker to run.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+class _BestEffortCache(FunctionCache):
+    """A full disk costs the next process a compilation, not this one its answer."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first call, and keep the machine code on disk where possible."""
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # Raised when no folder is writable.
+        compiled._cache = _BestEffortCache(function)
+    return compiled
+
+
+def subroutine(function: Function) -> Function:
+    """Compile `function` into the kernels that call it. Python must not call it."""
+    compiled: Any = numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
+    return compiled
