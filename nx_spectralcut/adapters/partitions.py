@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 from networkx.algorithms.community.quality import NotAPartition
 
+from nx_spectralcut.adapters.graph_tool_graphs import VertexTerms
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.graph.record import INDEX, Array, Indices
 
@@ -44,12 +45,14 @@ def from_labels(labels: Array, terms: Terms) -> Any:
     return terms.partition(ranks.take(labels))
 
 
-def _read(parts: Any) -> tuple[list[Hashable] | None, Indices]:
+def _read(parts: Any) -> tuple[list[Hashable] | Array | None, Indices]:
     """Nodes and their labels. Without nodes, the labels are in the graph's own order."""
     if hasattr(parts, "get_graph"):  # A graph-tool property map.
-        vertices = parts.get_graph().get_vertices()
-        values = list(parts) if parts.a is None else np.asarray(parts.a)[vertices]
-        return vertices.tolist(), _numbered(values)
+        if parts.key_type() != "v" or (owner := parts.get_graph()) is None:
+            raise InvalidPartition("a property map of parts must label a living graph's vertices")
+        labels = _numbered(list(parts) if parts.a is None else np.asarray(parts.fa))
+        is_whole = len(labels) == owner.num_vertices(ignore_filter=True)
+        return None if is_whole else owner.get_vertices(), labels
     if isinstance(parts, Mapping) or hasattr(parts, "iloc"):  # A pandas Series maps too.
         return list(parts.keys()), _numbered([label for _, label in parts.items()])
     if isinstance(parts, np.ndarray) and parts.ndim == 1 and parts.dtype != object:
@@ -89,8 +92,15 @@ def _numbered(values: Any) -> Indices:
     return np.fromiter(map(numbers.__getitem__, values), INDEX, len(values))
 
 
-def _positioned(nodes: list[Hashable] | None, labels: Indices, terms: Terms) -> Indices:
+def _positioned(nodes: list[Hashable] | Array | None, labels: Indices, terms: Terms) -> Indices:
     node_count = len(terms.nodes)
+    if isinstance(terms, VertexTerms) and terms.is_filtered:
+        # As in graph-tool, labels for the underlying graph serve any view of it.
+        if nodes is None and len(labels) == len(terms.position_of):
+            nodes = np.arange(len(labels))
+        if isinstance(nodes, np.ndarray):
+            shown = terms.shows(nodes)
+            nodes, labels = nodes[shown], _numbered(labels[shown])
     if nodes is None:
         if len(labels) != node_count:
             raise InvalidPartition(f"there are {len(labels)} labels for {node_count} nodes")
@@ -104,7 +114,7 @@ def _positioned(nodes: list[Hashable] | None, labels: Indices, terms: Terms) -> 
     placed = np.full(node_count, node_count, INDEX)
     placed[positions] = labels
     if len(nodes) != node_count or (placed == node_count).any():
-        _explain(nodes, terms.nodes[int(placed.argmax())])
+        _explain(list(nodes), terms.nodes[int(placed.argmax())])
     return placed
 
 
