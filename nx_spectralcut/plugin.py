@@ -22,6 +22,7 @@ ACCELERATED_FUNCTIONS = {
     "spectral_ordering": "fiedler",
     "conductance": "scores",
     "cut_size": "scores",
+    "is_partition": "scores",
     "modularity": "scores",
     "normalized_cut_size": "scores",
     "partition_quality": "scores",

@@ -14,8 +14,14 @@ import nx_spectralcut
 from nx_spectralcut.plugin import ACCELERATED_FUNCTIONS
 
 _NAME = "spectralcut"
-# Below this many nodes, NetworkX adds up the edges in less time than dispatching takes.
-_FEWEST_SCORED_NODES = 50
+# The argument that sets a call's cost, and the nodes it needs to repay NetworkX's dispatching.
+# The other functions gain at any size.
+_BREAK_EVEN = {
+    "cut_size": (1, "S", 30),
+    "is_partition": (0, "G", 300),
+    "partition_quality": (0, "G", 200),
+    "volume": (1, "S", 500),
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -52,14 +58,13 @@ def can_run(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool |
 
 def should_run(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool | str:
     """True, or the reason why NetworkX would answer this call on a NetworkX graph sooner."""
-    if ACCELERATED_FUNCTIONS.get(name) != "scores":
+    if name not in _BREAK_EVEN:
         return True
-    if name == "volume":
-        return "NetworkX reads the degrees as quickly"
-    nodes = _argument(args, kwargs, 1, "S") if name == "cut_size" else None
-    if not isinstance(nodes, Sized):
-        nodes = _argument(args, kwargs, 0, "G")
-    return len(nodes) >= _FEWEST_SCORED_NODES or "there are too few nodes to repay dispatching"
+    position, parameter, fewest = _BREAK_EVEN[name]
+    nodes = _argument(args, kwargs, position, parameter)
+    if isinstance(nodes, Sized) and len(nodes) < fewest:
+        return f"NetworkX is quicker while {parameter} has fewer than {fewest} nodes"
+    return True
 
 
 def _argument(args: Sequence[Any], kwargs: Mapping[str, Any], position: int, name: str) -> Any:
