@@ -1,0 +1,172 @@
+"""Edge lists as people save them give one graph, or a message with the cause and the line."""
+
+import bz2
+import gzip
+import lzma
+
+import networkx as nx
+import pytest
+
+from nx_spectralcut import read_graph
+
+CLEAN = "Source,Target,Weight\nAnn,Bob,2.5\nBob,007,1200\n007,NA,3\n"
+ROWS = CLEAN.partition("\n")[2]
+EDGES = {("Ann", "Bob"): 2.5, ("007", "Bob"): 1200, ("007", "NA"): 3}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def edges(content, name="edges.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        G = read_graph(path, **options).to_networkx()
+        return {tuple(sorted(ends)): weight for *ends, weight in G.edges(data="weight")}
+
+    return edges
+
+
+SAME_GRAPH = {
+    "clean": CLEAN,
+    "no header": ROWS,
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "spaces and tabs": CLEAN.replace(",", "  \t"),
+    "padded cells": CLEAN.replace(",", " , "),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "capitals": "SOURCE,TARGET,WEIGHT\n" + ROWS,
+    "blank rows": CLEAN.replace("\n", "\n\n  \n,,\n"),
+    "trailing delimiters": CLEAN.replace("\n", ",\n"),
+    "title": "Calls in May\n\n" + CLEAN,
+    "padded title": "Calls in May,,\n,,\n" + CLEAN,
+    "separator note": "sep=;\n" + ROWS.replace(",", ";"),
+    "comments": "# calls\n% in May\n" + ROWS + "# the end\n",
+    "other names": "caller,callee,Value\n" + ROWS,
+    "joined files": CLEAN.replace("007,NA", "Source,Target,Weight\n007,NA"),
+    "quoted": '"from","to","weight"\n"Ann","Bob","2.5"\n"Bob","007","1200"\n"007","NA","3"\n',
+    "Gephi": "Id,Target,Source,Type,Weight,Label\n0,Bob,Ann,Undirected,2.5,\n"
+    "1,007,Bob,Undirected,1200,x\n2,NA,007,Undirected,3\n",
+    "pandas index": ",a,b,weight\n0,Ann,Bob,2.5\n1,Bob,007,1200\n2,007,NA,3\n",
+    "commented header": "# weight, source, target\n2.5,Ann,Bob\n1200,Bob,007\n3,007,NA\n",
+    "KONECT": "% sym posweighted\n% 3 4 4\nAnn Bob 2.5 1\nBob 007 1200 2\n007 NA 3 3\n",
+    "dictionaries": "Ann Bob {'weight': 2.5, 'c': 'red'}\nBob 007 {'weight': 1200}\n"
+    "007 NA {'weight': 3}\n",
+}
+
+
+@pytest.mark.parametrize("form", SAME_GRAPH)
+def test_saved_forms_give_the_same_graph(read, form):
+    assert read(SAME_GRAPH[form]) == EDGES
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("XZ", lzma)])
+def test_compressed(read, suffix, module):
+    packed = module.compress(CLEAN.encode())
+    assert read(packed, f"edges.csv.{suffix}") == EDGES
+    with pytest.raises(nx.NetworkXError, match="not a valid"):
+        read(packed[:-10], f"edges.csv.{suffix}")
+
+
+def test_repeated_rows_lose_no_weight(read):
+    assert read("a,b,2\nb,a,3\n") == {("a", "b"): 5}
+    assert read("a,b,2\na,b,3\na,a,4\n") == {("a", "b"): 5, ("a", "a"): 4}
+    assert read("a,b,2\nb,a,3\n", weight=None) == {("a", "b"): 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "pairs"),
+    [
+        ("007 7\n7 +7\n", [("007", "7"), ("+7", "7")]),
+        ("NA,null\nnull,nan\n", [("NA", "null"), ("nan", "null")]),
+        ("#ai,#ml\n#ml,%20\n", [("#ai", "#ml"), ("#ml", "%20")]),
+        ("Lee, A;Kay, B\nKay, B;Roe, C\n", [("Kay, B", "Lee, A"), ("Kay, B", "Roe, C")]),
+        ("New York\tRome\nRome\tSan Jose\n", [("New York", "Rome"), ("Rome", "San Jose")]),
+        ('"New York" Rome\nRome "a,b"\n', [("New York", "Rome"), ("Rome", "a,b")]),
+        ("Zo\xeb,b\nZoe\u0308,c\n", [("Zo\xeb", "b"), ("Zo\xeb", "c")]),
+        ("#made by hand\n1 2\n#2 4\n2\t3\n", [("1", "2"), ("2", "3")]),
+        ("u v\n1 2\n2 3\n", [("1", "2"), ("2", "3")]),
+        ("% bip unweighted\n1 1\n1 2\n2 1\n", [("L1", "R1"), ("L1", "R2"), ("L2", "R1")]),
+    ],
+)
+def test_names_stay_as_typed(read, text, pairs):
+    assert read(text) == dict.fromkeys(pairs, 1)
+
+
+def test_nodes_come_in_networkx_order(tmp_path):
+    path = tmp_path / "edges"
+    nx.write_edgelist(nx.les_miserables_graph(), path, data=["weight"])
+    G, expected = read_graph(path), nx.read_weighted_edgelist(path)
+    assert list(G) == list(expected)
+    assert nx.utils.graphs_equal(G.to_networkx(), expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "options", "expected"),
+    [
+        ("who,whom\na,b\nb,c\n", "line 1.*header=True", {"header": True}, [1, 1]),
+        ("who,whom\na,b\nb,c\n", "line 1.*header=False", {"header": False}, [1, 1, 1]),
+        ("go,to\nfrom,to\n", "line 2.*header=False", {"header": False}, [1, 1]),
+        ("source,target,calls\na,b,4\n", "weight='calls'", {"weight": "Calls"}, [4]),
+        ("source,target,year\na,b,1999\n", "weight=None", {"weight": None}, [1]),
+        ("a b 7 4\n", "line 1.*4 columns", {"weight": 4}, [4]),
+        ("1 2 1082040961\n", "line 1.*timestamps", {"weight": 3}, [1082040961]),
+        ("a,b,friend\nb,c,foe\n", "line 1.*'friend'", {"weight": None}, [1, 1]),
+        ("kind,a,b,weight\nx,p,q,2\n", "columns=", {"columns": ("A", 3)}, [2]),
+        ("a:b:2\n", "line 1.*delimiter=", {"delimiter": ":"}, [2]),
+    ],
+)
+def test_an_ambiguous_file_names_the_option_that_settles_it(read, text, message, options, expected):
+    with pytest.raises(nx.NetworkXError, match=message):
+        read(text)
+    assert list(read(text, **options).values()) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("# nothing\n", "only comments"),
+        ("source,target\n", "no edges"),
+        (CLEAN + "\nAnn,NA,-1\n", "line 6.*'-1'"),
+        (CLEAN + "Ann,NA,nan\n", "line 5.*'nan'"),
+        (CLEAN + "Ann,NA,\n", "line 5.*''"),
+        (CLEAN + "Ann,NA,1,5\n", "line 5.*found 4"),
+        (CLEAN + "Total,,1205.5\n", "line 5.*two nodes"),
+        (CLEAN + '"Ann,NA,1\nBob,NA,1\n', "line 5.*quote"),
+        ("Calls\n" + ROWS, "line 1.*title"),
+        ("a;b;2,5\n", "line 1.*'2,5'"),
+        ("a b 2,5\nb c 3\n", "line 1.*'2,5'"),
+        ("a;b;950\nb;c;1.200\n", "line 2.*1.200 is ambiguous"),
+        ("1,2.0\n2,3.0\n", "line 1: 2.0 and 2 look like one node"),
+        ("a b\n#a c\nb c\n", "line 2.*comment"),
+        ("1 2\n2 3\n3 4 5\n", "line 3.*expected 2"),
+        ("a b {}\nc\n", "line 2"),
+        ("a,b\nb,Zo\xeb\n".encode("cp1252"), "line 2.*UTF-8"),
+        (CLEAN.encode("utf-16"), "line 1.*UTF-8"),
+    ],
+)
+def test_a_fault_is_named_with_its_file_and_line(read, content, message):
+    with pytest.raises(nx.NetworkXError, match=rf"edges\.csv: .*{message}"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"format": "xlsx"}, "one of edgelist"),
+        ({"format": "gml", "header": True}, "applies to edge lists"),
+        ({"weight": "cost"}, "no 'cost'"),
+        ({"weight": 9}, "no column 9"),
+        ({"weight": 1}, "different columns"),
+        ({"weight": True}, "weight must be"),
+        ({"columns": "ab"}, "two names"),
+        ({"columns": ("a", "b")}, "no column 'a'"),
+        ({"delimiter": "::"}, "one character"),
+    ],
+)
+def test_bad_options(read, options, message):
+    with pytest.raises(nx.NetworkXError, match=message):
+        read(CLEAN, **options)
