@@ -95,6 +95,12 @@ def test_names_stay_as_typed(read, text, pairs):
     assert read(text) == dict.fromkeys(pairs, 1)
 
 
+def test_names_that_differ_in_case_stay_apart_with_a_warning(read):
+    with pytest.warns(UserWarning, match="'Cy' and 'CY'") as caught:
+        assert read("Cy,Di\nDi,CY\n") == {("Cy", "Di"): 1, ("CY", "Di"): 1}
+    assert caught[0].filename == __file__
+
+
 def test_nodes_come_in_networkx_order(tmp_path):
     path = tmp_path / "edges"
     nx.write_edgelist(nx.les_miserables_graph(), path, data=["weight"])
@@ -140,7 +146,11 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(read, text, message,
         ("a;b;2,5\n", "line 1.*'2,5'"),
         ("a b 2,5\nb c 3\n", "line 1.*'2,5'"),
         ("a;b;950\nb;c;1.200\n", "line 2.*1.200 is ambiguous"),
-        ("1,2.0\n2,3.0\n", "line 1: 2.0 and 2 look like one node"),
+        ("1,2.0\n2,3.0\n", "line 1: '2.0' and '2' look like one node"),
+        ("1,1e+05\n100000,3\n", "line 1: '1e.05' and '100000'"),
+        ("from,to\n-,-\n1,2\n2,3\n", "line 2: '-' is no number"),
+        ("1,2\n#REF!,3\n2,3\n", "line 2: '#REF!' is no number"),
+        ("1,2\n2,3\nTotal,5\n", "line 3: 'Total' is no number"),
         ("a b\n#a c\nb c\n", "line 2.*comment"),
         ("1 2\n2 3\n3 4 5\n", "line 3.*expected 2"),
         ("a b {}\nc\n", "line 2"),

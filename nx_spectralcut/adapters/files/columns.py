@@ -14,7 +14,15 @@ from nx_spectralcut.adapters.files.contents import (
     is_number,
 )
 from nx_spectralcut.adapters.files.source import line_error
-from nx_spectralcut.adapters.files.tables import WHITESPACE, Row, Table, heading_key
+from nx_spectralcut.adapters.files.tables import (
+    WHITESPACE,
+    Row,
+    Table,
+    filled_cells,
+    heading_key,
+    holds_numbers,
+    is_any_number,
+)
 
 Ends = tuple[str | int, str | int]
 
@@ -91,11 +99,11 @@ def _split_header(
 
 
 def _is_words_over_numbers(first: list[str], rest: list[Row]) -> bool:
-    if not rest or len(first) != _usual_width(rest) or any(map(_is_any_number, first)):
+    if not rest or len(first) != _usual_width(rest) or any(map(is_any_number, first)):
         return False
     # A word that recurs is a node, such as NA among numbers.
     recurs = any(name and name in row.cells for row in rest for name in first[:2])
-    return not recurs and any(_holds_numbers(rest, column) for column in range(len(first)))
+    return not recurs and any(holds_numbers(rest, column) for column in range(len(first)))
 
 
 def _has_known_headings(cells: list[str], weight: Weight, ends: Ends | None) -> bool:
@@ -131,7 +139,7 @@ def _named_columns(
         numeric = [
             headings[column]
             for column in others
-            if (chosen or column > 1) and _holds_numbers(rows, column)
+            if (chosen or column > 1) and holds_numbers(rows, column)
         ]
         name = choose_weight(weight, [headings[column] for column in others], numeric)
         weighted = None if name is None else headings.index(name)
@@ -164,7 +172,7 @@ def _numbered_columns(
             f"there are {width} columns and no header; pass weight={others[0] + 1} or the number "
             "of another column to read the weights from, or weight=None",
         )
-    if all(_TIMESTAMP.match(cell) for _, cell in _column(rows, others[0])):
+    if all(_TIMESTAMP.match(cell) for _, cell in filled_cells(rows, others[0])):
         raise line_error(
             rows[0].line,
             f"column {others[0] + 1} looks like timestamps; pass weight=None to ignore it, "
@@ -187,7 +195,7 @@ def _position(column: str | int, headings: list[str]) -> int:
 
 def _check_points(rows: list[Row], column: int) -> None:
     """Where semicolons are the custom, 1.200 among whole numbers is likely twelve hundred."""
-    cells = _column(rows, column)
+    cells = filled_cells(rows, column)
     pointed = [(line, cell) for line, cell in cells if "." in cell]
     if 0 < len(pointed) < len(cells) and all(_THOUSANDS_POINT.match(cell) for _, cell in pointed):
         line, cell = pointed[0]
@@ -196,20 +204,6 @@ def _check_points(rows: list[Row], column: int) -> None:
             f"the weight {cell} is ambiguous; write {cell.replace('.', '')} if the point marks "
             f"thousands, or {cell}0 if it is a decimal point",
         )
-
-
-def _column(rows: list[Row], column: int) -> list[tuple[int, str]]:
-    return [(line, cells[column]) for line, cells in rows if column < len(cells) and cells[column]]
-
-
-def _holds_numbers(rows: list[Row], column: int) -> bool:
-    cells = _column(rows, column)
-    return 2 * sum(_is_any_number(cell) for _, cell in cells) > len(cells)
-
-
-def _is_any_number(cell: str) -> bool:
-    """Whether it is a number with either decimal mark."""
-    return is_number(cell.replace(",", "."))
 
 
 def _usual_width(rows: list[Row]) -> int:

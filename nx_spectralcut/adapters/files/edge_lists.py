@@ -13,11 +13,11 @@ from nx_spectralcut.adapters.files.attributed import from_networkx
 from nx_spectralcut.adapters.files.bulk import Edges, read_in_bulk
 from nx_spectralcut.adapters.files.columns import Ends, Layout, find_layout
 from nx_spectralcut.adapters.files.contents import Contents, Weight, parse_weight
+from nx_spectralcut.adapters.files.names import review_names
 from nx_spectralcut.adapters.files.source import library_errors, line_error, lines
-from nx_spectralcut.adapters.files.tables import WHITESPACE, Table, name_key, width_error
+from nx_spectralcut.adapters.files.tables import WHITESPACE, Table, width_error
 
 _WITH_DICTIONARY = re.compile(r"\S+\s+\S+\s+\{.*\}\s*$")
-_WHOLE_NUMBER = re.compile(r"\d+(?:\.0)?$")
 
 
 def read_edge_list(
@@ -33,9 +33,7 @@ def read_edge_list(
     if delimiter is None and _WITH_DICTIONARY.match(first_row):
         return _read_with_dictionaries(table, weight)
     layout = find_layout(table, weight, columns, header)
-    edges = _merge_spellings(read_in_bulk(table, layout) or read_by_row(table, layout))
-    _check_first_row(edges, layout)
-    _check_lookalikes(edges, table, layout)
+    edges = review_names(read_in_bulk(table, layout) or read_by_row(table, layout), table, layout)
     return Contents(*(_split_sides(edges) if layout.is_bipartite else edges))
 
 
@@ -72,47 +70,6 @@ def _read_with_dictionaries(table: Table, weight: Weight) -> Contents:
         rows = (line for line in lines(table.data) if not table.comment.match(line))
         nx.parse_edgelist(rows, comments=None, create_using=G)
     return from_networkx(G, weight)
-
-
-def _merge_spellings(edges: Edges) -> Edges:
-    """Make one node, under its first spelling, of names that differ only invisibly."""
-    if all(map(str.isascii, edges.names)):
-        return edges
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    merged = np.array([numbers[name_key(name)] for name in edges.names], np.int32)
-    names = [edges.names[first] for first in np.unique(merged, return_index=True)[1]]
-    return Edges(names, merged[edges.sources], merged[edges.targets], edges.weights)
-
-
-def _check_first_row(edges: Edges, layout: Layout) -> None:
-    if not layout.may_start_with_header or len(edges.sources) < 2:
-        return
-    # Nodes are numbered as they appear, so the first row's are 0 and 1.
-    if min(edges.sources[1:].min(), edges.targets[1:].min()) > 1 and edges.targets[0] == 1:
-        raise line_error(
-            layout.first_line,
-            f"{edges.names[0]!r} and {edges.names[1]!r} appear in no other row, so this could be "
-            "a header or an edge; pass header=True or header=False",
-        )
-
-
-def _check_lookalikes(edges: Edges, table: Table, layout: Layout) -> None:
-    """Refuse a name that is most likely another node's, changed by accident."""
-    names = edges.names
-    text = "\n" + "\n".join(names) + "\n"
-    suspects = {}
-    if ".0\n" in text and all(map(_WHOLE_NUMBER.match, names)):
-        suspects = {
-            f"{name}.0": f"and {name} look like one node; write it one way" for name in names
-        }
-    elif "\n#" in text and not any(names[end][0] == "#" for end in np.unique(edges.targets)):
-        advice = "could be a node or start a comment; write '# ' for a comment, or rename the node"
-        suspects = {f"#{name}": advice for name in names}
-    if suspects and not suspects.keys().isdisjoint(names):
-        for line, cells in table.rows(layout.first_line):
-            for name in (cells[layout.source].strip(), cells[layout.target].strip()):
-                if name in suspects:
-                    raise line_error(line, f"{name} {suspects[name]}")
 
 
 def _split_sides(edges: Edges) -> Edges:

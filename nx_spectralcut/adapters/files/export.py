@@ -25,14 +25,15 @@ _LONG = range(-(2**63), 2**63)
 
 
 def write_graphml(contents: Contents, labels: Sequence[int], stream: BinaryIO) -> None:
-    G, nodes, edges = _labelled_graph(contents, labels)
-    for group in nodes, edges, [G.graph]:
+    G = _labelled_graph(contents, labels)
+    for group in list(G.nodes.values()), list(G.edges.values()), [G.graph]:
         _make_plain(group, kept=())
-    nx.write_graphml_xml(G, stream, edge_id_from_attribute="id")
+    nx.write_graphml_xml(G, stream)
 
 
 def write_gexf(contents: Contents, labels: Sequence[int], stream: BinaryIO) -> None:
-    G, nodes, edges = _labelled_graph(contents, labels)
+    G = _labelled_graph(contents, labels)
+    nodes, edges = list(G.nodes.values()), list(G.edges.values())
     for group, reserved in (nodes, {"id"}), (edges, {"type", "key"}):
         if contents.has_gexf_structure:
             timelines = {name for values in group for name in values if type(values[name]) is list}
@@ -47,38 +48,32 @@ def write_gexf(contents: Contents, labels: Sequence[int], stream: BinaryIO) -> N
         for values in nodes:
             if {type(values.get(axis)) for axis in "xy"} <= {int, float}:
                 values["viz"] = {"position": {axis: values.get(axis, 0.0) for axis in "xyz"}}
-    nx.write_gexf(G, stream)
+    for (_, _, key), values in G.edges.items():
+        values["id"] = key
+    # A multigraph's keys would be written a second time, as an attribute.
+    simple = nx.DiGraph(G) if contents.directed else nx.Graph(G)
+    nx.write_gexf(simple if simple.number_of_edges() == len(edges) else G, stream)
 
 
-def _labelled_graph(
-    contents: Contents, labels: Sequence[int]
-) -> tuple[Any, list[Values], list[Values]]:
-    """The graph, and the attribute dictionaries of its nodes and of its edges."""
-    G: Any = nx.MultiDiGraph() if contents.directed else nx.MultiGraph()
-    G.graph.update(contents.graph_attributes)
+def _labelled_graph(contents: Contents, labels: Sequence[int]) -> Any:
+    """A multigraph whose edges are keyed by ids that no two share, as both formats need."""
     names = list(map(_text, contents.nodes))
-    G.add_nodes_from(
-        (name, contents.node_attributes.get(node, {})) for node, name in enumerate(names)
-    )
-    ends = zip(contents.sources.tolist(), contents.targets.tolist(), strict=True)
-    edges = [dict(contents.edge_attributes.get(edge, {})) for edge in range(len(contents.weights))]
-    _add_column(edges, "weight", contents.weights.tolist())
-    G.add_edges_from(
-        (names[source], names[target], None, values)
-        for (source, target), values in zip(ends, edges, strict=True)
-    )
-    # A multigraph's edge keys would be written as one more attribute.
-    if G.number_of_edges() == (simple := (nx.DiGraph if contents.directed else nx.Graph)(G)).size():
-        G = simple
-    nodes, edges = list(G.nodes.values()), [values for _, _, values in G.edges(data=True)]
+    nodes = [dict(contents.node_attributes.get(node, {})) for node in range(len(names))]
     _add_column(nodes, "community", labels)
-    # Both formats need an id for each edge that no other has.
-    if len({str(values["id"]) for values in edges if "id" in values}) < len(edges):
-        _add_column(edges, "id", list(map(str, range(len(edges)))))
     for name, values in zip(names, nodes, strict=True):
         if values.get("label") is None:
             values["label"] = name
-    return G, nodes, edges
+    edges = [dict(contents.edge_attributes.get(edge, {})) for edge in range(len(contents.weights))]
+    _add_column(edges, "weight", contents.weights.tolist())
+    if len({str(values["id"]) for values in edges if "id" in values}) < len(edges):
+        _add_column(edges, "id", range(len(edges)))
+    ids = [_text(values.pop("id")) for values in edges]
+    ends = (map(names.__getitem__, end.tolist()) for end in (contents.sources, contents.targets))
+    G = nx.MultiDiGraph() if contents.directed else nx.MultiGraph()
+    G.graph.update(contents.graph_attributes)
+    G.add_nodes_from(zip(names, nodes, strict=True))
+    G.add_edges_from(zip(*ends, ids, edges, strict=True))
+    return G
 
 
 def _add_column(group: list[Values], name: str, column: Sequence[Any]) -> None:

@@ -10,9 +10,18 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from nx_spectralcut.adapters.files.contents import is_number
 from nx_spectralcut.adapters.files.source import line_error, naming_file, read_bytes
-from nx_spectralcut.adapters.files.tables import Row, Table, heading_key, name_key, width_error
+from nx_spectralcut.adapters.files.tables import (
+    Table,
+    heading_key,
+    holds_numbers,
+    name_key,
+    whole_number,
+    width_error,
+)
 
+_HEADER = "node,community\n"
 # Apostrophes are counted in, so that no two names have the same escaped form.
 _FORMULA = re.compile(r"(?!-[0-9]+\Z)(?:'*[\t\r]|['\s]*[-=+@])")
 # What some reader would take for a delimiter, a comment or padding.
@@ -25,14 +34,14 @@ _LABEL_HEADINGS = ("community", "modularityclass", "cluster", "part", "class", "
 
 class Labels(NamedTuple):
     known: dict[Hashable, str]
-    unknown: list[Row]  # Rows, of a name and a label, for nodes that the graph does not have.
+    unknown: list[tuple[int, str]]  # The lines and names of nodes that the graph does not have.
 
 
 def partition_csv(nodes: Sequence[Hashable], labels: Sequence[int]) -> str:
     """A ``node,community`` table, in which no name can run as a formula."""
     names = [_escaped(str(node)) for node in nodes]
     text = io.StringIO()
-    text.write("node,community\n")
+    text.write(_HEADER)
     quoting = csv.QUOTE_NONNUMERIC if _NEEDS_QUOTES.search("\n".join(names)) else csv.QUOTE_MINIMAL
     writer = csv.writer(text, quoting=quoting, lineterminator="\n")  # type: ignore[arg-type]
     writer.writerows(zip(names, labels, strict=True))
@@ -40,23 +49,26 @@ def partition_csv(nodes: Sequence[Hashable], labels: Sequence[int]) -> str:
 
 
 def read_labels(path: Path, nodes: Sequence[Hashable]) -> Labels:
-    """Each listed node's label, from a table or, for numbered nodes, from one label a line."""
+    """The labels that are not blank, from a table or, for numbered nodes, from one label a line."""
     with naming_file(path):
-        table = Table(read_bytes(path))
+        data = read_bytes(path)
+        table = Table(data, "," if data.startswith(_HEADER.encode()) else None)
         if all(len(row.cells) == 1 for row in table.sample):
             return _from_one_column(table, nodes)
         index = _NodeIndex(nodes)
         first_line, width, named, labelled = _find_columns(table, index)
+        are_numbers = holds_numbers(
+            [row for row in table.sample if row.line >= first_line], labelled
+        )
         labels = Labels({}, [])
         for line, cells in table.rows(first_line):
-            if not max(named, labelled) < len(cells) <= width:
+            if len(cells) > width:
                 raise width_error(line, cells, width)
-            name, label = cells[named], name_key(cells[labelled])
-            if not label:
-                raise line_error(line, f"node {name!r} has no label")
+            cells += [""] * (width - len(cells))
+            name, label = cells[named], _label(cells[labelled], line, are_numbers)
             if (node := index.find(name)) is None:
-                labels.unknown.append(Row(line, [name, label]))
-            elif (earlier := labels.known.setdefault(node, label)) != label:
+                labels.unknown.append((line, name))
+            elif label and (earlier := labels.known.setdefault(node, label)) != label:
                 raise line_error(line, f"node {name!r} is in both {earlier!r} and {label!r}")
         return labels
 
@@ -79,6 +91,15 @@ class _NodeIndex:
 
 def _escaped(name: str) -> str:
     return f"'{name}" if _FORMULA.match(name) else name
+
+
+def _label(cell: str, line: int, are_numbers: bool) -> str:
+    label = name_key(cell)
+    if label and are_numbers and not (label.isascii() and is_number(label)):
+        raise line_error(
+            line, f"the label {label!r} is no number like the others; correct it, or leave it blank"
+        )
+    return whole_number(label)
 
 
 def _find_columns(table: Table, index: _NodeIndex) -> tuple[int, int, int, int]:
@@ -117,5 +138,6 @@ def _from_one_column(table: Table, nodes: Sequence[Hashable]) -> Labels:
             raise width_error(line, cells, 1)
     if len(rows) != len(nodes):
         raise nx.NetworkXError(f"it has one column of {len(rows):,} for {len(nodes):,} nodes")
-    labels = [name_key(cells[0]) for _, cells in rows]
+    are_numbers = holds_numbers(table.sample, 0)
+    labels = [_label(cells[0], line, are_numbers) for line, cells in rows]
     return Labels(dict(zip(nodes, labels, strict=True)), [])

@@ -4,11 +4,13 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 import networkx as nx
 
+from nx_spectralcut.adapters.files.contents import is_number
 from nx_spectralcut.adapters.files.source import check_text, line_error, lines
 
 WHITESPACE = " "
@@ -18,7 +20,7 @@ _SAMPLE_ROWS = 200
 
 # Among names, "#" and "%" also start hashtags and escapes. "sep=;" is a spreadsheet's note.
 _SPACED_COMMENT = r"[ \t]*[#%]+(?:\s|$)|sep=.\s"
-_ANY_COMMENT = r"[ \t]*[#%]|sep=.\s"
+_ANY_COMMENT = r"[ \t]*(?:%|#(?!N/A|[A-Z/0]+[!?]))|sep=.\s"  # But not a spreadsheet's #REF!.
 _NUMBERED_NODES = re.compile(r"\d+[\s,;|]+\d+(?:[\s,;|]|$)")
 _ONLY_NUMBERS = re.compile(r"[-+.\deE\s]+$")
 _SPACED_DECIMAL_COMMA = re.compile(r"(?:[^\s,;|]+ +){2}\d+(?:,\d+)?$")
@@ -57,12 +59,12 @@ class Table:
     def rows(self, first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
         """Each row's line number and cells. Blank rows and blank last cells are left out."""
         is_comment = self.comment.match
-        text = islice(lines(self.data), first_line - 1, None)
-        kept = ("" if is_comment(line) else line for line in text)
+        line = first_line  # The current row's first line, the only one that can be a comment.
+        numbered = islice(enumerate(lines(self.data), 1), first_line - 1, None)
+        kept = ("" if number == line and is_comment(text) else text for number, text in numbered)
         if self.delimiter == WHITESPACE:
-            kept = (line.replace("\t", " ") for line in kept)
+            kept = (text.replace("\t", " ") for text in kept)
         reader = csv.reader(kept, delimiter=self.delimiter, skipinitialspace=True, strict=True)
-        line = first_line
         try:
             for cells in reader:
                 while cells and not cells[-1].strip():
@@ -82,6 +84,27 @@ def heading_key(cell: str) -> str:
 def name_key(name: str) -> str:
     """One spelling for names that look alike: accents composed, plain spaces, none at the ends."""
     return unicodedata.normalize("NFC", name.strip()).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def whole_number(name: str) -> str:
+    """The plain digits of a whole number that was saved as 12.0 or 1e+05. Other text stays."""
+    if name.isdigit() or not is_number(name) or not float(name).is_integer():
+        return name
+    return str(int(Decimal(name))) if "." in name or "e" in name.lower() else name
+
+
+def filled_cells(rows: list[Row], column: int) -> list[tuple[int, str]]:
+    return [(line, cells[column]) for line, cells in rows if column < len(cells) and cells[column]]
+
+
+def holds_numbers(rows: list[Row], column: int) -> bool:
+    cells = filled_cells(rows, column)
+    return 2 * sum(is_any_number(cell) for _, cell in cells) > len(cells)
+
+
+def is_any_number(cell: str) -> bool:
+    """Whether it is a number with either decimal mark."""
+    return is_number(cell.replace(",", "."))
 
 
 def width_error(line: int, cells: list[str], width: int) -> nx.NetworkXError:
