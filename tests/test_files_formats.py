@@ -166,7 +166,7 @@ def test_faults_are_named(read, name):
 def test_expansion_is_limited(read):
     megabyte = b"1 2\n" * 250_000
     with pytest.raises(nx.NetworkXError, match="expands"):
-        read("g.txt.gz", gzip.compress(megabyte) * 70)
+        read("g.txt.gz", gzip.compress(megabyte) * 20)
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("format.npy", bytes(source.FREE_EXPANSION + 1))

@@ -56,6 +56,7 @@ def damaged(text, edits):
     return text.encode()
 
 
+@pytest.mark.filterwarnings("ignore:.*read as two nodes")
 @pytest.mark.parametrize("name", SAMPLES)
 @seeded
 @hypothesis.given(edits=EDITS, weight=st.sampled_from(["weight", None]))

@@ -29,8 +29,7 @@ def read_edge_list(
     delimiter: str | None = None,
 ) -> Contents:
     table = Table(data, delimiter)
-    first_row = next(line for line in lines(data) if line.strip() and not table.comment.match(line))
-    if delimiter is None and _WITH_DICTIONARY.match(first_row):
+    if delimiter is None and _WITH_DICTIONARY.match(table.first_lines[0]):
         return _read_with_dictionaries(table, weight)
     layout = find_layout(table, weight, columns, header)
     edges = review_names(read_in_bulk(table, layout) or read_by_row(table, layout), table, layout)

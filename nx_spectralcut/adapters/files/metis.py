@@ -14,8 +14,9 @@ from nx_spectralcut.adapters.files.contents import (
     parse_weight,
     uses_weights,
 )
-from nx_spectralcut.adapters.files.source import check_text, line_error, lines
+from nx_spectralcut.adapters.files.source import check_text, line_at, line_error, lines
 from nx_spectralcut.graph.record import Array, Floats
+from nx_spectralcut.graph.validation import check_size
 
 # Nodes, edges, flags for node sizes, node weights and edge weights, and weights for each node.
 _HEADER = re.compile(r"([0-9]{1,18}) ([0-9]{1,18})(?: ([01]{1,3})(?: ([0-9]{1,9}))?)?$")
@@ -24,6 +25,7 @@ Lines = list[tuple[int, str]]
 
 def read_metis(data: bytes, weight: Weight) -> Contents:
     check_text(data)
+    check_size(line_at(data, len(data)), 0)
     rows = [row for row in enumerate(lines(data), 1) if not row[1].lstrip().startswith("%")]
     start = next((position for position, (_, text) in enumerate(rows) if text.strip()), None)
     if start is None or not (header := _HEADER.match(" ".join(rows[start][1].split()))):

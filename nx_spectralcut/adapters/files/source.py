@@ -18,7 +18,7 @@ from nx_spectralcut.runtime.memory import require_memory
 
 # Edge lists shrink about 4 times when compressed, and XML about 30 times.
 MAX_EXPANSION = 200
-FREE_EXPANSION = 64_000_000
+FREE_EXPANSION = 16_000_000
 # Formats that state a node count can declare isolated nodes without spending a byte on them.
 FREE_NODES = 10_000_000
 

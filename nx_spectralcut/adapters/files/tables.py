@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from itertools import islice, takewhile
+from itertools import filterfalse, islice, takewhile
 from typing import NamedTuple
 
 import networkx as nx
@@ -43,7 +43,8 @@ class Table:
         unmarked = _first_lines(data, re.compile(_ANY_COMMENT))
         is_numbered = _most(map(_NUMBERED_NODES.match, unmarked))
         self.comment = re.compile(_ANY_COMMENT if is_numbered else _SPACED_COMMENT)
-        self.delimiter = delimiter or _find_delimiter(_first_lines(data, self.comment))
+        self.first_lines = _first_lines(data, self.comment)
+        self.delimiter = delimiter or _find_delimiter(self.first_lines)
         self.sample = [
             Row(line, [cell.strip() for cell in cells])
             for line, cells in islice(self.rows(), _SAMPLE_ROWS)
@@ -116,8 +117,8 @@ def width_error(line: int, cells: list[str], width: int) -> nx.NetworkXError:
 
 
 def _first_lines(data: bytes, comment: re.Pattern[str]) -> list[str]:
-    kept = (line.strip() for line in lines(data) if line.strip() and not comment.match(line))
-    return list(islice(kept, _SAMPLE_ROWS))
+    kept = filterfalse(comment.match, filter(str.strip, lines(data)))
+    return list(map(str.strip, islice(kept, _SAMPLE_ROWS)))
 
 
 def _find_delimiter(sample: list[str]) -> str:
