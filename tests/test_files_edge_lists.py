@@ -114,6 +114,7 @@ def test_nodes_come_in_networkx_order(tmp_path):
     [
         ("who,whom\na,b\nb,c\n", "line 1.*header=True", {"header": True}, [1, 1]),
         ("who,whom\na,b\nb,c\n", "line 1.*header=False", {"header": False}, [1, 1, 1]),
+        ("2 10\n" + "1 2\n" * 10, "line 1.*numbers of nodes", {"header": True}, [10]),
         ("go,to\nfrom,to\n", "line 2.*header=False", {"header": False}, [1, 1]),
         ("source,target,calls\na,b,4\n", "weight='calls'", {"weight": "Calls"}, [4]),
         ("source,target,year\na,b,1999\n", "weight=None", {"weight": None}, [1]),

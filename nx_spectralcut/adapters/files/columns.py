@@ -71,7 +71,7 @@ def find_layout(table: Table, weight: Weight, ends: Ends | None, header: bool | 
         raise nx.NetworkXError("the two ends and the weight must be different columns")
     if table.delimiter == ";" and weighted is not None:
         _check_points(rows, weighted)
-    is_open = header is None and not headings and not any(map(is_number, rows[0].cells))
+    is_open = header is None and not headings
     is_bipartite = konect is not None and konect[1] == "bip"
     return Layout(rows[0].line, width, source, target, weighted, headings, is_open, is_bipartite)
 

@@ -12,22 +12,24 @@ from nx_spectralcut.adapters.files.bulk import Edges
 from nx_spectralcut.adapters.files.columns import Layout
 from nx_spectralcut.adapters.files.contents import is_number
 from nx_spectralcut.adapters.files.source import line_error
-from nx_spectralcut.adapters.files.tables import Table, name_key, whole_number
+from nx_spectralcut.adapters.files.tables import Row, Table, name_key, whole_number
 
 # A total, a unit or a spreadsheet's error value.
 _NOTE = re.compile(r"(?:total|sum|-+|\(.*\)|\[.*\]|#N/A|#[A-Z/0]+[!?])$", re.IGNORECASE)
+# With fewer edges, a true first edge would often equal the two counts by chance.
+_FEWEST_COUNTED = 10
 _CALLER_OF_READ_GRAPH = 6
 
 
 def review_names(edges: Edges, table: Table, layout: Layout) -> Edges:
     """Merge names that cannot be told apart by eye, and refuse those that are likely mistakes."""
     text = "".join(edges.names)
-    if text.isascii() and text.isdigit():
-        return edges
     if not text.isascii():
         edges = _merge_spellings(edges)
     if layout.may_start_with_header:
-        _check_first_row(edges, layout)
+        _check_first_row(edges, table.sample[0])
+    if text.isascii() and text.isdigit():
+        return edges
     if suspects := _among_numbers(edges.names) or _commented_out(edges):
         for line, cells in table.rows(layout.first_line):
             for name in map(str.strip, cells):
@@ -45,15 +47,24 @@ def _merge_spellings(edges: Edges) -> Edges:
     return Edges(names, merged[edges.sources], merged[edges.targets], edges.weights)
 
 
-def _check_first_row(edges: Edges, layout: Layout) -> None:
-    # Nodes are numbered as they appear, so the first row's are 0 and 1.
-    if len(edges.sources) < 2 or edges.targets[0] != 1:
-        return
-    if min(edges.sources[1:].min(), edges.targets[1:].min()) > 1:
+def _check_first_row(edges: Edges, first: Row) -> None:
+    """Refuse a first row that could as well name the columns, or count the nodes and edges."""
+    others = edges.sources[1:], edges.targets[1:]
+    other_count = len(others[0])
+    if other_count >= _FEWEST_COUNTED and first.cells[1:] == [str(other_count)]:
+        is_doubtful = first.cells[0] == str(len(np.union1d(*others)))
+        cause = "are the numbers of nodes and of edges below"
+    else:
+        are_words = other_count > 0 and not any(map(is_number, first.cells))
+        # Nodes are numbered as they appear, so the first row's are 0 and 1.
+        is_doubtful = are_words and edges.targets[0] == 1 and min(map(np.min, others)) > 1
+        cause = "appear in no other row"
+    if is_doubtful:
+        source, target = (edges.names[ends[0]] for ends in (edges.sources, edges.targets))
         raise line_error(
-            layout.first_line,
-            f"{edges.names[0]!r} and {edges.names[1]!r} appear in no other row, so this could be "
-            "a header or an edge; pass header=True or header=False",
+            first.line,
+            f"{source!r} and {target!r} {cause}, so this could be a header or an edge; "
+            "pass header=True or header=False",
         )
 
 
