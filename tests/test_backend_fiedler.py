@@ -35,8 +35,9 @@ def dense_pair(G, normalized):
         weighted(nx.grid_2d_graph(25, 40)),
         weighted(nx.barabasi_albert_graph(1000, 3, seed=0), scale=1e-9),
         nx.path_graph(1000),
+        nx.barbell_graph(85, 0),
     ],
-    ids=["small", "mesh", "hubs", "path"],
+    ids=["small", "mesh", "hubs", "path", "cliques"],
 )
 def test_value_and_vector_agree_with_dense_algebra(G, normalized):
     value, vector = dense_pair(G, normalized)

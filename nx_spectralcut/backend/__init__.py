@@ -18,8 +18,11 @@ _NAME = "spectralcut"
 # The other functions gain at any size.
 _BREAK_EVEN = {
     "cut_size": (1, "S", 30),
+    "fiedler_vector": (0, "G", 3),
     "is_partition": (0, "G", 300),
     "partition_quality": (0, "G", 200),
+    "spectral_bisection": (0, "G", 3),
+    "spectral_ordering": (0, "G", 3),
     "volume": (1, "S", 500),
 }
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from nx_spectralcut.adapters import networkx_graphs
 from nx_spectralcut.adapters.snapshot import SpectralGraph, _assemble, as_snapshot
-from nx_spectralcut.graph.components import connected_components, members
+from nx_spectralcut.graph.components import connected_components, split_components
 from nx_spectralcut.graph.record import Floats, Graph
 from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
 
@@ -76,14 +76,13 @@ def spectral_ordering(
     if len(G) == 0:
         raise nx.NetworkXError("graph is empty.")
     snapshot, graph = _read(G, weight, method, at_least_two=False)
-    count, labels = connected_components(graph)
-    rng, order = _generator(seed), []
-    for nodes in members(labels, count):
-        if len(nodes) > 2:
-            _, vector = _fiedler_pair(graph.subgraph(nodes), normalized, tol**2, rng)
-            nodes = nodes[np.argsort(vector, kind="stable")]
-        order += nodes.tolist()
-    return list(map(snapshot._terms.nodes.__getitem__, order))
+    rng, entries = _generator(seed), np.zeros(graph.node_count)
+    for nodes, component in split_components(graph):
+        if len(nodes) <= 2:
+            break  # The rest are no larger.
+        entries[nodes] = _fiedler_pair(component, normalized, tol**2, rng)[1]
+    order = np.lexsort((entries, connected_components(graph)[1]))
+    return list(map(snapshot._terms.nodes.__getitem__, order.tolist()))
 
 
 def _read(
@@ -126,4 +125,4 @@ def _weight_unit(snapshot: SpectralGraph) -> float:
 
 
 def _generator(seed: Any) -> np.random.Generator:
-    return np.random.default_rng(nx.utils.create_random_state(seed).bytes(16)[0])
+    return np.random.default_rng(list(nx.utils.create_random_state(seed).bytes(16)))
