@@ -15,17 +15,21 @@ if TYPE_CHECKING:
     from nx_spectralcut.api.cuts import multiway_ncut as multiway_ncut
     from nx_spectralcut.api.cuts import refine_partition as refine_partition
     from nx_spectralcut.api.cuts import spectral_rounding as spectral_rounding
+    from nx_spectralcut.api.embedding import Embedding as Embedding
     from nx_spectralcut.api.embedding import spectral_embedding as spectral_embedding
     from nx_spectralcut.api.scores import certify_partition as certify_partition
     from nx_spectralcut.api.scores import gap as gap
     from nx_spectralcut.api.scores import mncut as mncut
     from nx_spectralcut.api.scores import mncut_lower_bound as mncut_lower_bound
     from nx_spectralcut.api.scores import variation_of_information as variation_of_information
+    from nx_spectralcut.api.selection import Selection as Selection
     from nx_spectralcut.api.selection import select_k as select_k
+    from nx_spectralcut.api.steps import ReweightingStep as ReweightingStep
     from nx_spectralcut.builders.blocks import block_stochastic_matrix as block_stochastic_matrix
     from nx_spectralcut.builders.image import graph_from_image as graph_from_image
     from nx_spectralcut.builders.points import graph_from_points as graph_from_points
     from nx_spectralcut.estimator import SpectralCut as SpectralCut
+    from nx_spectralcut.quality.certificate import Certificate as Certificate
     from nx_spectralcut.runtime.threads import limit_threads as limit_threads
 
 __version__ = "0.1.0"
@@ -45,7 +49,11 @@ COMMUNITY_FUNCTIONS = {
     "variation_of_information": "api.scores",
 }
 _EXPORTS = COMMUNITY_FUNCTIONS | {
+    "Certificate": "quality.certificate",
+    "Embedding": "api.embedding",
     "FringeCutWarning": "api.cuts",
+    "ReweightingStep": "api.steps",
+    "Selection": "api.selection",
     "SpectralGraph": "adapters.snapshot",
     "block_stochastic_matrix": "builders.blocks",
     "graph_from_image": "builders.image",

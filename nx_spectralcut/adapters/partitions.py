@@ -11,6 +11,7 @@ from networkx.algorithms.community.quality import NotAPartition
 
 from nx_spectralcut.adapters.graph_tool_graphs import VertexTerms
 from nx_spectralcut.adapters.terms import Terms
+from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import INDEX, Array, Indices
 
 
@@ -75,13 +76,8 @@ def _read(parts: Any) -> tuple[list[Hashable] | Array | None, Indices]:
 
 def _numbered(values: Any) -> Indices:
     if isinstance(values, np.ndarray):
-        if (
-            values.dtype.kind in "iu"
-            and len(values)
-            and 0 <= values.min() <= values.max() < len(values)
-        ):
-            values = values.astype(np.intp, copy=False)
-            return (np.cumsum(np.bincount(values) > 0) - 1).astype(INDEX).take(values)
+        if values.dtype.kind in "iu":
+            return compact(values)[0]
         values = values.tolist()
     try:
         numbers = {label: number for number, label in enumerate(dict.fromkeys(values))}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nx_spectralcut.graph.components import members
+from nx_spectralcut.graph.labels import members
 from nx_spectralcut.graph.record import Array
 
 

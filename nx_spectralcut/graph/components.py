@@ -1,7 +1,10 @@
 """Connected components."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from nx_spectralcut.graph.labels import members
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices, row_blocks
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 
@@ -14,12 +17,17 @@ def connected_components(graph: Graph) -> tuple[int, Indices]:
     return _number_trees(parents), parents
 
 
-def members(labels: Array, count: int) -> list[Array]:
-    """The ascending nodes of each label."""
-    # NumPy sorts 16-bit keys in linear time.
-    order = np.argsort(labels.astype(np.uint16) if count <= 2**16 else labels, kind="stable")
-    stops = np.cumsum(np.bincount(labels, minlength=count)).tolist()
-    return [order[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
+def split_components(graph: Graph) -> Iterator[tuple[Array, Graph]]:
+    """The nodes and the graph of each component, from the most nodes to the fewest."""
+    count, labels = connected_components(graph)
+    if count == 1:
+        yield np.arange(graph.node_count), graph
+        return
+    groups = sorted(members(labels, count), key=len, reverse=True)
+    ordered, first = graph.subgraph(np.concatenate(groups)), 0
+    for nodes in groups:
+        yield nodes, ordered.closed_range(first, first + len(nodes))
+        first += len(nodes)
 
 
 @subroutine
@@ -37,7 +45,7 @@ def _join_neighbours(graph: Graph, parents: Indices, first: int, stop: int) -> N
         root = node
         for entry in range(graph.starts[node], graph.starts[node + 1]):
             if graph.neighbours[entry] < node:
-                other = _root(parents, graph.neighbours[entry] + 0)
+                other = _root(parents, np.int64(graph.neighbours[entry]))
                 if other < root:
                     root, other = other, root
                 parents[other] = root

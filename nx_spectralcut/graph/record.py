@@ -65,13 +65,21 @@ class Graph(NamedTuple):
         return self._replace(weights=weights, degrees=degrees, volumes=degrees + self.loops)
 
     def subgraph(self, nodes: Array) -> "Graph":
-        """The graph on the ascending `nodes`. Edges that leave them are dropped."""
-        if len(nodes) == self.node_count:
-            return self
+        """The graph on `nodes`, in that order. Edges that leave them are dropped."""
         inner = self.matrix()[nodes][:, nodes]
         loops = np.maximum(self.volumes[nodes] - self.degrees[nodes], 0.0)
         graph = from_rows(inner.indptr, inner.indices, inner.data, loops)
         return graph._replace(sizes=self.sizes[nodes], pins=self.pins[nodes])
+
+    def closed_range(self, first: int, stop: int) -> "Graph":
+        """The graph on a range of nodes that no edge leaves, in time linear in its size."""
+        nodes, entries = slice(first, stop), slice(self.starts[first], self.starts[stop])
+        return Graph(
+            self.starts[first : stop + 1] - self.starts[first],
+            self.neighbours[entries] - INDEX(first),
+            self.weights[entries],
+            *(values[nodes] for values in (self.degrees, self.volumes, self.sizes, self.pins)),
+        )
 
 
 def from_rows(starts: Array, neighbours: Array, weights: Floats, loops: Floats | None) -> Graph:

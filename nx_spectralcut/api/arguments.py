@@ -1,0 +1,78 @@
+"""Checks of the arguments that the public functions share."""
+
+import math
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from nx_spectralcut.adapters.snapshot import SpectralGraph
+from nx_spectralcut.partition.constraints import Constraints
+from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.runtime.blas import single_threaded_blas
+from nx_spectralcut.runtime.progress import progress_bar
+
+
+@contextmanager
+def solving(title: str, progress: bool) -> Iterator[None]:
+    """The setting in which every solver runs, whatever the caller's is."""
+    # Underflow is harmless here, and its other kinds are guarded where they can arise.
+    with progress_bar(title, progress), single_threaded_blas(), np.errstate(under="ignore"):
+        yield
+
+
+def check_count(name: str, value: Any, low: int, high: int, why: str = "") -> int:
+    """`value` as an int, if it is a whole number from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise nx.NetworkXError(
+            f"{name} must be an integer from {low} to {high}{why}, not {value!r}"
+        )
+    return int(value)
+
+
+def check_k(k: Any, snapshot: SpectralGraph) -> int:
+    if not len(snapshot):
+        raise nx.NetworkXError("the graph has no nodes, so no k is valid")
+    return check_count("k", k, 1, len(snapshot), " (the number of nodes)")
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise nx.NetworkXError(
+            f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}"
+        )
+
+
+def check_regularization(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        raise nx.NetworkXError(f"regularization must be a finite number, 0 or more, not {value!r}")
+    return float(value)
+
+
+def read_constraints(
+    snapshot: SpectralGraph,
+    fixed: Mapping[Any, Hashable] | None,
+    min_size: int | None,
+    max_size: int | None,
+) -> Constraints:
+    goal = Goal()
+    if min_size is not None:
+        goal = goal._replace(min_size=check_count("min_size", min_size, 1, Goal().max_size))
+    if max_size is not None:
+        goal = goal._replace(max_size=check_count("max_size", max_size, 1, Goal().max_size))
+    if fixed is None:
+        return Constraints(goal)
+    if not isinstance(fixed, Mapping):
+        raise nx.NetworkXError(f"fixed must be a dict of nodes' labels, not {type(fixed).__name__}")
+    numbers: dict[Hashable, int] = {}
+    try:
+        nodes = snapshot._terms.locate(list(fixed), len(fixed))
+        groups = [numbers.setdefault(label, len(numbers)) for label in fixed.values()]
+    except KeyError as error:
+        raise nx.NetworkXError(f"fixed has an unknown node {error.args[0]!r}") from None
+    except TypeError as error:
+        raise nx.NetworkXError(f"fixed must map each node to one label: {error}") from None
+    return Constraints(goal, nodes, np.array(groups, np.intp))

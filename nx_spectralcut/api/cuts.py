@@ -1,0 +1,279 @@
+"""The functions that minimise MNCut."""
+
+import sys
+import warnings
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from nx_spectralcut.adapters.partitions import from_labels, to_labels
+from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot
+from nx_spectralcut.api.arguments import check_choice, check_k, read_constraints, solving
+from nx_spectralcut.api.dispatch import dispatchable
+from nx_spectralcut.api.steps import ReweightingStep, step_reporter
+from nx_spectralcut.graph.record import Graph, Indices
+from nx_spectralcut.partition.classical.methods import CLASSICAL_METHODS, classical_cut
+from nx_spectralcut.partition.conventions import Method, components_first, with_isolated_nodes
+from nx_spectralcut.partition.improvement import improve, refine_labels
+from nx_spectralcut.partition.multilevel import EFFORTS, multilevel_cut
+from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.partition.reweighting.iteration import spectral_rounding_cut
+from nx_spectralcut.partition.reweighting.schemes import SCHEMES
+from nx_spectralcut.quality.parts import Parts
+from nx_spectralcut.runtime.seeds import as_generator
+
+_FRINGE_SHARE = 0.95
+
+
+class FringeCutWarning(UserWarning):
+    """The lowest cut only trims the graph's fringe: one part holds over 95% of the nodes."""
+
+
+@dispatchable
+def spectral_rounding(
+    G: Any,
+    k: int,
+    *,
+    scheme: str = "offset",
+    refine: bool = True,
+    callback: Callable[[ReweightingStep], object] | None = None,
+    weight: Any = "weight",
+    seed: Any = 0,
+    progress: bool = False,
+) -> Any:
+    """Cut `G` into `k` parts of low MNCut by reweighting its edges until it falls apart.
+
+    Each step computes the `k` lowest eigenvectors and weakens the edges across which they change
+    fastest, halving the step until the eigenvalues fall [1]_. Every iterate is scored on the
+    original weights, and the best is kept. For communities, call `spectral_communities`.
+
+    Parameters
+    ----------
+    G : NetworkX graph, graph-tool graph, SciPy or NumPy matrix, or SpectralGraph
+        A directed graph is cut as ``A + A.T``.
+    k : int
+        The number of parts, from 1 to the number of nodes.
+    scheme : {"offset", "fractional-average", "inverse-fractional", "factored"}
+        The reweighting function: the paper's equation 4.28, 4.9, 4.23 or 4.40.
+    refine : bool
+        Whether to improve the reweighting's answer as `refine_partition` does.
+    callback : callable, optional
+        Called with a `ReweightingStep` for the starting point and for each step. It is not
+        called if components or a trivial `k` settle the answer.
+    weight : hashable or None
+        The edge attribute that holds the weights. A missing weight is 1.
+    seed : int, random generator or None
+        The same input and seed give the same answer.
+    progress : bool
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    partition
+        Exactly `k` non-empty parts, largest first: a list of sets for a NetworkX graph, an array
+        of labels for a matrix, a vertex property map for graph-tool.
+
+    Warns
+    -----
+    FringeCutWarning
+        If one part holds over 95% of the nodes.
+
+    References
+    ----------
+    .. [1] D. Tolliver and G. L. Miller, "Graph Partitioning by Spectral Rounding", 2006.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> nx.community.spectral_rounding(nx.barbell_graph(4, 0), 2)
+    [{0, 1, 2, 3}, {4, 5, 6, 7}]
+    """
+    check_choice("scheme", scheme, SCHEMES)
+    snapshot, rng = as_snapshot(G, weight), as_generator(seed)
+    k = check_k(k, snapshot)
+
+    def cut(graph: Graph, k: int) -> Parts:
+        observe = None if callback is None else step_reporter(snapshot, graph, callback)
+        return spectral_rounding_cut(graph, k, SCHEMES[scheme], rng, observe)
+
+    with solving("spectral_rounding", progress):
+        labels = with_isolated_nodes(snapshot._graph, k, Goal(), _spectral(cut, refine, rng))
+    return _answer(labels, snapshot)
+
+
+@dispatchable
+def multiway_ncut(
+    G: Any,
+    k: int,
+    *,
+    method: str = "multilevel",
+    effort: str = "default",
+    refine: bool = True,
+    fixed: Mapping[Any, Hashable] | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    weight: Any = "weight",
+    seed: Any = 0,
+    progress: bool = False,
+) -> Any:
+    """Cut `G` into the `k` parts of lowest MNCut that can be found.
+
+    The default method contracts dense clusters, cuts the small graph that remains, and refines
+    the cut on the way back. It needs no eigenvectors, so its memory does not grow with `k`.
+    For communities, call `spectral_communities`.
+
+    Parameters
+    ----------
+    G : NetworkX graph, graph-tool graph, SciPy or NumPy matrix, or SpectralGraph
+        A directed graph is cut as ``A + A.T``.
+    k : int
+        The number of parts, from 1 to the number of nodes.
+    method : {"multilevel", "meila-shi", "ng-jordan-weiss", "yu-shi", "qr", "shi-malik"}
+        All but the first are classical spectral methods.
+    effort : {"fast", "default", "thorough"}
+        How long the multilevel method searches.
+    refine : bool
+        Whether to improve a classical method's answer as `refine_partition` does. False gives
+        the method as published. The multilevel method always refines.
+    fixed : dict, optional
+        Labels for some nodes. Nodes with the same label end together, others apart.
+    min_size, max_size : int, optional
+        Limits on each part's number of nodes.
+    weight : hashable or None
+        The edge attribute that holds the weights. A missing weight is 1.
+    seed : int, random generator or None
+        The same input and seed give the same answer.
+    progress : bool
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    partition
+        Exactly `k` non-empty parts, largest first: a list of sets for a NetworkX graph, an array
+        of labels for a matrix, a vertex property map for graph-tool.
+
+    Raises
+    ------
+    NetworkXError
+        If no partition can meet `fixed`, `min_size` and `max_size`.
+
+    Warns
+    -----
+    FringeCutWarning
+        If one part holds over 95% of the nodes.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> G = nx.path_graph(6)
+    >>> nx.community.multiway_ncut(G, 2)
+    [{0, 1, 2}, {3, 4, 5}]
+    >>> nx.community.multiway_ncut(G, 2, fixed={1: "left", 2: "right"})
+    [{2, 3, 4, 5}, {0, 1}]
+    """
+    check_choice("method", method, ("multilevel", *CLASSICAL_METHODS))
+    check_choice("effort", effort, EFFORTS)
+    snapshot, rng = as_snapshot(G, weight), as_generator(seed)
+    graph, k = snapshot._graph, check_k(k, snapshot)
+    constraints = read_constraints(snapshot, fixed, min_size, max_size)
+    constraints.feasible_counts(graph.node_count, k)
+    if method != "multilevel" and constraints.apply and not refine:
+        raise nx.NetworkXError(
+            "fixed, min_size and max_size are met by refinement: use refine=True"
+        )
+
+    with solving("multiway_ncut", progress):
+        if method == "multilevel":
+            solve = components_first(
+                lambda graph, k, goal: multilevel_cut(graph, k, goal, EFFORTS[effort], rng)
+            )
+            labels = constraints.solve(
+                graph, lambda merged, _: with_isolated_nodes(merged, k, constraints.goal, solve)
+            )
+        else:
+            solve = _spectral(lambda graph, k: classical_cut(graph, k, method, rng), refine, rng)
+            labels = with_isolated_nodes(graph, k, Goal(), solve)
+            if constraints.apply:
+                labels = refine_labels(graph, labels, constraints, rng)
+    return _answer(labels, snapshot)
+
+
+@dispatchable
+def refine_partition(
+    G: Any,
+    parts: Any,
+    *,
+    fixed: Mapping[Any, Hashable] | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    weight: Any = "weight",
+    seed: Any = 0,
+    progress: bool = False,
+) -> Any:
+    """Improve anyone's partition: as many parts, with an MNCut no higher.
+
+    It moves nodes and whole clusters between parts, and may merge two parts to free one for a
+    better-separated cluster. Give `min_size` to keep it from trading communities for fringe.
+
+    Parameters
+    ----------
+    G : NetworkX graph, graph-tool graph, SciPy or NumPy matrix, or SpectralGraph
+        A directed graph is cut as ``A + A.T``.
+    parts : sets of nodes, node-to-label dict, label array or vertex property map
+        The partition to start from. It is not changed.
+    fixed, min_size, max_size : optional
+        As in `multiway_ncut`. The answer meets them, at a higher MNCut if `parts` does not.
+    weight, seed, progress
+        As in `multiway_ncut`.
+
+    Returns
+    -------
+    partition
+        In the form that `multiway_ncut` returns for `G`.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> nx.community.refine_partition(nx.barbell_graph(4, 0), [{0, 1, 7}, {2, 3, 4, 5, 6}])
+    [{0, 1, 2, 3}, {4, 5, 6, 7}]
+    """
+    snapshot, rng = as_snapshot(G, weight), as_generator(seed)
+    labels = to_labels(parts, snapshot._terms)
+    constraints = read_constraints(snapshot, fixed, min_size, max_size)
+    if len(labels):
+        constraints.feasible_counts(len(labels), int(labels.max()) + 1)
+        with solving("refine_partition", progress):
+            labels = refine_labels(snapshot._graph, labels, constraints, rng)
+    return _answer(labels, snapshot)
+
+
+def _spectral(cut: Callable[[Graph, int], Parts], refine: bool, rng: np.random.Generator) -> Method:
+    def solve(graph: Graph, k: int, goal: Goal) -> Indices:
+        parts = cut(graph, k)
+        return (improve(graph, parts, goal, rng) if refine else parts).labels
+
+    return components_first(solve)
+
+
+def _answer(labels: Indices, snapshot: SpectralGraph) -> Any:
+    sizes = np.bincount(labels)
+    if len(sizes) > 1 and sizes.max() > _FRINGE_SHARE * len(labels):
+        warnings.warn(
+            f"one part holds {sizes.max():,} of the {len(labels):,} nodes: this graph's lowest "
+            "cut only trims its fringe. For communities, call spectral_communities",
+            FringeCutWarning,
+            stacklevel=_callers_level(),
+        )
+    return from_labels(labels, snapshot._terms)
+
+
+def _callers_level() -> int:
+    """The stack level of the user's call, past this package and NetworkX's dispatcher."""
+    level, frame = 1, sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(
+        ("nx_spectralcut.", "networkx.")
+    ):
+        level, frame = level + 1, frame.f_back
+    return level

@@ -1,0 +1,28 @@
+"""Arrays that give each node the number of its group."""
+
+import numpy as np
+
+from nx_spectralcut.graph.record import INDEX, Array, Indices
+
+
+def compact(labels: Array) -> tuple[Indices, int]:
+    """Integer labels numbered from 0 without gaps, in the same order, and how many there are."""
+    if len(labels) and 0 <= labels.min() <= labels.max() < 4 * len(labels):
+        labels = labels.astype(np.intp, copy=False)
+        numbers = np.cumsum(np.bincount(labels) > 0)
+        return (numbers - 1).astype(INDEX).take(labels), int(numbers[-1])
+    distinct, numbers = np.unique(labels, return_inverse=True)
+    return numbers.astype(INDEX), len(distinct)
+
+
+def overlay(first: Array, second: Array) -> tuple[Indices, int]:
+    """Labels that two nodes share only if they share both of theirs, and how many there are."""
+    return compact(first.astype(np.int64) * (int(second.max(initial=0)) + 1) + second)
+
+
+def members(labels: Array, count: int) -> list[Array]:
+    """The ascending nodes of each label."""
+    # NumPy sorts 16-bit keys in linear time.
+    order = np.argsort(labels.astype(np.uint16) if count <= 2**16 else labels, kind="stable")
+    stops = np.cumsum(np.bincount(labels, minlength=count)).tolist()
+    return [order[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]

@@ -1,0 +1,89 @@
+"""The graph of clusters. Contraction keeps every cut and volume, and so every MNCut."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.graph.record import INDEX, Graph, Indices, row_blocks
+from nx_spectralcut.graph.tally import Tally, empty_tally, tally_neighbours
+from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.threads import map_parallel
+
+
+class _Groups(NamedTuple):
+    labels: Indices
+    starts: Indices  # Cluster c's nodes are nodes[starts[c]:starts[c + 1]].
+    nodes: Indices
+
+
+def contract(graph: Graph, clusters: Indices, count: int) -> Graph:
+    """Merge the nodes of each of `count` clusters into one."""
+    groups = _Groups(clusters, np.zeros(count + 2, INDEX), np.empty(graph.node_count, INDEX))
+    # There is room for every fine entry; the pages that are never written cost nothing.
+    coarse = Graph(
+        starts=np.zeros(count + 1, INDEX),
+        neighbours=np.empty(graph.entry_count, INDEX),
+        weights=np.empty(graph.entry_count),
+        degrees=np.empty(count),
+        volumes=np.zeros(count),
+        sizes=np.zeros(count, INDEX),
+        pins=np.zeros(count, INDEX),
+    )
+    _group_nodes(graph, groups, coarse)
+    starts, neighbours, weights = coarse.starts, coarse.neighbours, coarse.weights
+    blocks = [(first, stop, int(starts[first])) for first, stop in row_blocks(starts)]
+    ends = map_parallel(
+        lambda block: _merge_rows(graph, groups, empty_tally(count), coarse, *block), blocks
+    )
+    filled = ends[0]
+    for (first, stop, offset), end in zip(blocks[1:], ends[1:], strict=True):
+        neighbours[filled : filled + end - offset] = neighbours[offset:end]
+        weights[filled : filled + end - offset] = weights[offset:end]
+        starts[first:stop] -= INDEX(offset - filled)
+        filled += end - offset
+    starts[count] = filled
+    neighbours.resize(filled, refcheck=False)
+    weights.resize(filled, refcheck=False)
+    return coarse
+
+
+@kernel
+def _group_nodes(graph: Graph, groups: _Groups, coarse: Graph) -> None:
+    """Sort nodes by cluster, add up what they carry, and reserve room for each cluster's row."""
+    for node in range(len(groups.labels)):
+        cluster = groups.labels[node]
+        groups.starts[cluster + 2] += 1
+        coarse.starts[cluster + 1] += graph.starts[node + 1] - graph.starts[node]
+        coarse.volumes[cluster] += graph.volumes[node]
+        coarse.sizes[cluster] += graph.sizes[node]
+        coarse.pins[cluster] += graph.pins[node]
+    for cluster in range(len(coarse.volumes)):
+        groups.starts[cluster + 2] += groups.starts[cluster + 1]
+        coarse.starts[cluster + 1] += coarse.starts[cluster]
+    for node in range(len(groups.labels)):
+        cursor = groups.labels[node] + 1
+        groups.nodes[groups.starts[cursor]] = node
+        groups.starts[cursor] += 1
+
+
+@kernel
+def _merge_rows(
+    graph: Graph, groups: _Groups, tally: Tally, coarse: Graph, first: int, stop: int, entry: int
+) -> int:
+    """Write the rows of a range of clusters from `entry` on, and return where they end."""
+    for cluster in range(first, stop):
+        found = np.int64(0)
+        for member in range(groups.starts[cluster], groups.starts[cluster + 1]):
+            found = tally_neighbours(graph, groups.nodes[member], groups.labels, tally, found)
+        coarse.starts[cluster] = entry
+        degree = 0.0
+        for slot in range(found):
+            other = tally.labels[slot]
+            if other != cluster:
+                coarse.neighbours[entry] = other
+                coarse.weights[entry] = tally.weights[other]
+                degree += tally.weights[other]
+                entry += 1
+            tally.weights[other] = 0.0
+        coarse.degrees[cluster] = degree
+    return entry

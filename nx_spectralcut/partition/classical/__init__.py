@@ -1,0 +1,1 @@
+"""The classical spectral methods, which round eigenvectors by geometry."""

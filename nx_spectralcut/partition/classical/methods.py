@@ -1,0 +1,27 @@
+"""The classical methods by name."""
+
+import numpy as np
+
+from nx_spectralcut.graph.components import connected_components
+from nx_spectralcut.graph.record import Graph
+from nx_spectralcut.partition.classical.bisection import recursive_bisection
+from nx_spectralcut.partition.classical.roundings import ROUNDINGS
+from nx_spectralcut.partition.conventions import exactly
+from nx_spectralcut.quality.parts import Parts, measure
+from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
+
+CLASSICAL_METHODS = (*ROUNDINGS, "shi-malik")
+
+# Closer eigenvalues than this do not give measurably lower cuts.
+_TOLERANCE = 1e-3
+_STARTS = 10
+
+
+def classical_cut(graph: Graph, k: int, method: str, rng: np.random.Generator) -> Parts:
+    """The published method's answer, for a graph with fewer than `k` components."""
+    if method == "shi-malik":
+        return measure(graph, recursive_bisection(graph, k, _TOLERANCE, rng), k)
+    rounding = ROUNDINGS[method]
+    points = rounding.points(lowest_eigenpairs(graph, k, rng=rng, tolerance=_TOLERANCE).vectors)
+    labels = rounding.cluster(points, k, rng, _STARTS)
+    return exactly(k, graph, labels, connected_components(graph)[1])

@@ -1,0 +1,92 @@
+"""Refinement of a partition that came from elsewhere: a user, or a spectral method."""
+
+import numpy as np
+
+from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.record import Graph, Indices
+from nx_spectralcut.hierarchy.levels import restrict
+from nx_spectralcut.partition.constraints import Constraints
+from nx_spectralcut.partition.conventions import with_isolated_nodes
+from nx_spectralcut.partition.refinement.cycle import Style, recombine
+from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.partition.refinement.splitting import fill_up
+from nx_spectralcut.quality.parts import Parts, measure
+
+_STYLE = Style(split_ceiling=2.0, extra_splits=2)
+_MOST_CYCLES = 3
+# Another cycle is run only after one that gained this share.
+_WORTHWHILE = 0.01
+
+
+def improve(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Parts:
+    """As many parts, and no worse, for a graph in which every node has volume."""
+    for cycle in range(_MOST_CYCLES):
+        before = goal.rank(parts)
+        parts = recombine(graph, [parts], goal, _STYLE, rng)
+        after = goal.rank(parts)
+        if cycle and after[0] == before[0] and after[1] >= (1 - _WORTHWHILE) * before[1]:
+            break
+    return parts
+
+
+def refine_labels(
+    graph: Graph, labels: Indices, constraints: Constraints, rng: np.random.Generator
+) -> Indices:
+    """Refine a user's partition. Its MNCut rises only if it breaks the constraints."""
+    k, goal = int(labels.max()) + 1, constraints.goal
+    given = measure(graph, labels, k)
+    nodes, groups = constraints.fixed_nodes, constraints.fixed_groups
+    pairs = np.unique(groups * k + labels[nodes])
+    keeps_fixed = len(pairs) == len(constraints.group_sizes) == len(np.unique(pairs % k))
+    is_allowed = keeps_fixed and not goal.excess(given)
+    if is_allowed and not given.volumes.all():
+        return _refine_beside_empty_parts(graph, given, constraints, rng)
+
+    def solve(merged: Graph, parents: Indices) -> Indices:
+        start = restrict(labels, parents, merged.node_count)
+        if len(nodes):
+            start[merged.pins > 0] = _pin_homes(labels[nodes], groups, k)
+        start = start[(merged.volumes > 0) | (merged.pins > 0)]
+
+        def method(inner: Graph, k: int, goal: Goal) -> Indices:
+            return improve(
+                inner, fill_up(inner, measure(inner, *compact(start)), k), goal, rng
+            ).labels
+
+        return with_isolated_nodes(merged, k, goal, method)
+
+    refined = constraints.solve(graph, solve)
+    return (
+        labels if is_allowed and not measure(graph, refined, k).mncut() < given.mncut() else refined
+    )
+
+
+def _refine_beside_empty_parts(
+    graph: Graph, given: Parts, constraints: Constraints, rng: np.random.Generator
+) -> Indices:
+    """Parts of isolated nodes cost nothing, so they stay as they are."""
+    is_free = given.volumes[given.labels] > 0
+    if not is_free.any():
+        return given.labels
+    stays = is_free[constraints.fixed_nodes]
+    inner = constraints._replace(
+        fixed_nodes=(np.cumsum(is_free) - 1)[constraints.fixed_nodes[stays]],
+        fixed_groups=compact(constraints.fixed_groups[stays])[0].astype(np.intp),
+    )
+    labels = given.labels + given.k
+    subgraph = graph.subgraph(np.flatnonzero(is_free))
+    labels[is_free] = refine_labels(subgraph, compact(labels[is_free])[0], inner, rng)
+    return compact(labels)[0]
+
+
+def _pin_homes(labels: Indices, groups: Indices, k: int) -> list[int]:
+    """A different part for each fixed group: where it has most nodes, if that part is free."""
+    pairs, counts = np.unique(groups * k + labels, return_counts=True)
+    homes: dict[int, int] = {}
+    free = set(range(k))
+    for pair in pairs[np.argsort(-counts, kind="stable")].tolist():
+        group, part = divmod(pair, k)
+        if group not in homes and part in free:
+            homes[group] = part
+            free.remove(part)
+    return [homes[group] if group in homes else free.pop() for group in range(groups.max() + 1)]

@@ -1,0 +1,89 @@
+"""Refinement through a hierarchy, from its coarsest graph to its finest. Every method shares it."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.graph.labels import overlay
+from nx_spectralcut.graph.record import Graph
+from nx_spectralcut.hierarchy.levels import Hierarchy, coarsen
+from nx_spectralcut.partition.refinement.balancing import balance
+from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.partition.refinement.merging import merge_down
+from nx_spectralcut.partition.refinement.search import Reach, search
+from nx_spectralcut.partition.refinement.splitting import cheapest_splits, split_off
+from nx_spectralcut.quality.parts import Parts, measure
+from nx_spectralcut.runtime.progress import report_step
+
+# Under tight limits no single move is allowed, so a search first gets this share of slack.
+_SLACK_SHARE = 0.03
+
+
+class Style(NamedTuple):
+    """How one pass coarsens and refines."""
+
+    growth: float = 12.0  # See `find_clusters`.
+    reach: Reach = Reach(rounds=4, patience=20, first_loss=0.5, total_loss=2.0, budget=1.0)
+    # A cluster is tried as a part if its cut / volume is under this many times the worst part's.
+    split_ceiling: float = 1.3
+    # If not zero, this many more clusters are tried, and all are refined before they are judged.
+    extra_splits: int = 0
+
+
+def uncoarsen(hierarchy: Hierarchy, parts: Parts, goal: Goal, style: Style) -> Parts:
+    """Refine `parts` of the coarsest graph on each level in turn."""
+    for level in reversed(range(len(hierarchy.graphs))):
+        graph = hierarchy.graphs[level]
+        if level < len(hierarchy.parents):
+            parents = hierarchy.parents[level]
+            parts = measure(graph, parts.labels.take(parents), parts.k, parts.outside.take(parents))
+        # Coarse nodes are too large to meet limits exactly; finer levels make up the difference.
+        slack = int(graph.sizes.mean()) if level and goal.limits_sizes else 0
+        _move_nodes(graph, parts, goal.loosened(slack), style.reach)
+        if not goal.resolution:
+            parts = _exchange_parts(graph, parts, goal.loosened(slack), style)
+        report_step("refining")
+    # Running totals can drift by rounding; comparisons between answers need fresh ones.
+    return measure(graph, parts.labels, parts.k)
+
+
+def recombine(
+    graph: Graph, candidates: Sequence[Parts], goal: Goal, style: Style, rng: np.random.Generator
+) -> Parts:
+    """Refine the best candidate on a hierarchy that keeps every candidate's boundaries.
+
+    The answer is never worse than that candidate.
+    """
+    best = min(candidates, key=goal.rank)
+    zones = reduce(lambda a, b: overlay(a, b)[0], (parts.labels for parts in candidates))
+    hierarchy = coarsen(graph, best.k, rng, zones=zones, growth=style.growth)
+    start = measure(hierarchy.graphs[-1], hierarchy.restrict(best.labels.copy()), best.k)
+    return min(best, uncoarsen(hierarchy, start, goal, style), key=goal.rank)
+
+
+def _move_nodes(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
+    if goal.limits_sizes:
+        loose = goal.loosened(1 + int(_SLACK_SHARE * parts.sizes.mean()))
+        balance(graph, parts, loose)
+        search(graph, parts, loose, reach)
+        balance(graph, parts, goal)
+    search(graph, parts, goal, reach)
+
+
+def _exchange_parts(graph: Graph, parts: Parts, goal: Goal, style: Style) -> Parts:
+    """Split promising nodes off, merge back down to as many parts, and keep the better."""
+    ceiling = min(style.split_ceiling * float((parts.cuts / parts.volumes).max()), 2.0)
+    count = parts.k + 1 + style.extra_splits
+    nodes = cheapest_splits(graph, parts, count, ceiling, goal.min_size)
+    if not len(nodes):
+        return parts
+    trial = split_off(graph, parts, nodes)
+    if style.extra_splits:
+        search(graph, trial, goal, style.reach)
+    trial = merge_down(graph, trial, goal, parts.k)
+    if trial.k != parts.k or not goal.rank(trial) < goal.rank(parts):
+        return parts
+    search(graph, trial, goal, style.reach)
+    return trial

@@ -1,0 +1,64 @@
+"""What refinement minimises, and the limits that it keeps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.graph.validation import MAX_COUNT
+from nx_spectralcut.quality.parts import Parts
+from nx_spectralcut.runtime.kernel import subroutine
+
+
+class Goal(NamedTuple):
+    """A cost for each part, from its cut and volume, and limits on its size in nodes.
+
+    The cost is cut / volume, whose sum is MNCut, unless `resolution` is positive. Then the sum
+    is 1 - modularity at that resolution, in a graph whose volume is `total_volume`.
+    """
+
+    min_size: int = 1
+    max_size: int = MAX_COUNT
+    resolution: float = 0.0
+    total_volume: float = 1.0
+
+    @property
+    def limits_sizes(self) -> bool:
+        return self.min_size > 1 or self.max_size < MAX_COUNT
+
+    def loosened(self, slack: int) -> "Goal":
+        """The same goal with `slack` more nodes of room on either side."""
+        if not self.limits_sizes:
+            return self
+        return self._replace(min_size=max(self.min_size - slack, 1), max_size=self.max_size + slack)
+
+    def excess(self, parts: Parts) -> int:
+        """The number of nodes by which the parts' sizes miss their limits."""
+        if not self.limits_sizes:
+            return 0
+        return int(np.abs(parts.sizes - parts.sizes.clip(self.min_size, self.max_size)).sum())
+
+    def rank(self, parts: Parts) -> tuple[int, float]:
+        """Lower is better: the limits come first, then the cost."""
+        costs = part_cost.py_func(self, parts.cuts, parts.volumes)  # type: ignore[attr-defined]
+        return self.excess(parts), float(costs.sum())
+
+
+@subroutine
+def part_cost(goal: Goal, cut: float, volume: float) -> float:
+    if goal.resolution > 0.0:
+        share = volume / goal.total_volume
+        return cut / goal.total_volume + goal.resolution * share * share
+    return cut / volume
+
+
+@subroutine
+def cut_price(goal: Goal, volume: float) -> float:
+    """What a unit of cut adds to a part's cost."""
+    return 1.0 / (goal.total_volume if goal.resolution > 0.0 else volume)
+
+
+@subroutine
+def size_penalty(goal: Goal, size: int) -> int:
+    """Squared, so that an excess spreads through full parts to those with room."""
+    short, over = goal.min_size - size, size - goal.max_size
+    return (short > 0) * short * short + (over > 0) * over * over

@@ -1,0 +1,140 @@
+"""Greedy agglomeration: merge the adjacent parts whose union lowers the cost most."""
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
+from nx_spectralcut.graph.tally import Tally, empty_tally, tally_neighbours
+from nx_spectralcut.partition.refinement.goal import Goal, part_cost
+from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
+from nx_spectralcut.quality.parts import Parts, measure
+from nx_spectralcut.runtime.kernel import kernel, subroutine
+
+_END = -1
+# A merge changes the cost by less than this, so adding it ranks one kind of merge above another.
+_PRIORITY = 4.0
+
+
+class _Merger(NamedTuple):
+    """Each part's boundary nodes as a linked list, which is all that a merge must read."""
+
+    heads: Array
+    links: Array
+    numbers: Indices  # At the end, the new label of each old part.
+    absorbed: Indices  # The parts that were merged away, in order.
+    heap: Heap
+    tally: Tally
+
+
+def merge_down(graph: Graph, parts: Parts, goal: Goal, k: int) -> Parts:
+    """Merge until `k` parts remain, or no adjacent ones may. This uses `parts` up."""
+    merger = _Merger(
+        np.full(parts.k, _END, np.int32),
+        np.empty(graph.node_count, np.int32),
+        np.empty(parts.k, INDEX),
+        np.empty(parts.k, INDEX),
+        empty_heap(parts.k),
+        empty_tally(parts.k),
+    )
+    remaining = _merge(graph, parts, goal, k, merger)
+    return measure(graph, merger.numbers.take(parts.labels), remaining, parts.outside)
+
+
+def pack(graph: Graph, parts: Parts, goal: Goal, k: int) -> Parts:
+    """Merge parts that share no edge until `k` remain, keeping pinned and large ones apart.
+
+    The others join the largest part or, under limits on size, whichever is then smallest.
+    """
+    if parts.k <= k:
+        return parts
+    order = np.lexsort((-parts.volumes, -parts.sizes, -parts.pins))
+    numbers = np.full(parts.k, parts.sizes[order[:k]].argmax(), INDEX)
+    numbers[order[:k]] = np.arange(k)
+    if goal.limits_sizes:
+        bins = sorted(zip(parts.sizes[order[:k]].tolist(), range(k), strict=True))
+        for part in order[k:].tolist():
+            size, numbers[part] = bins[0]
+            heapq.heapreplace(bins, (size + int(parts.sizes[part]), bins[0][1]))
+    return measure(graph, numbers.take(parts.labels), k)
+
+
+@subroutine
+def _best_partner(
+    graph: Graph, parts: Parts, goal: Goal, part: int, merger: _Merger
+) -> tuple[float, int, float]:
+    """The gain of `part`'s best merge, the partner, and the weight between the two."""
+    tally, found, node = merger.tally, np.int64(0), merger.heads[part]
+    while node != _END:
+        found = tally_neighbours(graph, np.uint32(node), parts.labels, tally, found)
+        node = merger.links[node]
+    cut, volume = parts.cuts[part], parts.volumes[part]
+    best_gain, best, best_weight = -np.inf, part, 0.0
+    for slot in range(found):
+        other = tally.labels[slot]
+        weight = tally.weights[other]
+        tally.weights[other] = 0.0
+        # Inner nodes keep the label of an absorbed part, which has no size.
+        if other == part or parts.sizes[other] == 0 or parts.pins[part] + parts.pins[other] > 1:
+            continue
+        gain = (
+            part_cost(goal, cut, volume)
+            + part_cost(goal, parts.cuts[other], parts.volumes[other])
+            - part_cost(goal, cut + parts.cuts[other] - 2.0 * weight, volume + parts.volumes[other])
+            + _PRIORITY * (parts.sizes[part] < goal.min_size)
+            - _PRIORITY * (parts.sizes[part] + parts.sizes[other] > goal.max_size)
+        )
+        if gain > best_gain:
+            best_gain, best, best_weight = gain, other, weight
+    return best_gain, best, best_weight
+
+
+@kernel
+def _merge(graph: Graph, parts: Parts, goal: Goal, k: int, merger: _Merger) -> int:
+    """Parts are queued by their last known gain, and looked at afresh when they reach the top."""
+    heap, count, queued, merges = merger.heap, len(parts.cuts), np.int64(0), 0
+    for node in range(len(parts.labels)):
+        if parts.outside[node] > 0.0:
+            merger.links[node] = merger.heads[parts.labels[node]]
+            merger.heads[parts.labels[node]] = node
+    for first in range(count):
+        queued = push(heap, queued, np.inf, np.uint32(first))
+    while queued and count - merges > k:
+        part = heap.items[0]
+        queued = drop_top(heap, queued)
+        gain, partner, weight = _best_partner(graph, parts, goal, part, merger)
+        if partner == part:
+            continue
+        if queued and gain < heap.keys[0]:
+            queued = push(heap, queued, gain, part)
+            continue
+        _absorb(parts, part, partner, weight, merger)
+        merger.absorbed[merges] = part
+        merges += 1
+
+    remaining = 0
+    for survivor in range(count):
+        if parts.sizes[survivor]:
+            merger.numbers[survivor] = remaining
+            remaining += 1
+    while merges:
+        merges -= 1
+        part = merger.absorbed[merges]
+        merger.numbers[part] = merger.numbers[merger.numbers[part]]
+    return remaining
+
+
+@subroutine
+def _absorb(parts: Parts, part: int, partner: int, weight: float, merger: _Merger) -> None:
+    node = merger.heads[part]
+    while node != _END:
+        following = merger.links[node]
+        parts.labels[node] = partner
+        merger.links[node], merger.heads[partner] = merger.heads[partner], node
+        node = following
+    parts.cuts[partner] += parts.cuts[part] - 2.0 * weight
+    parts.volumes[partner] += parts.volumes[part]
+    parts.sizes[partner] += parts.sizes[part]
+    parts.pins[partner] += parts.pins[part]
+    parts.sizes[part], merger.numbers[part] = 0, partner

@@ -1,0 +1,142 @@
+"""Localised Fiduccia-Mattheyses search.
+
+From each boundary node in turn, follow the best moves nearby, through losses if need be, then
+undo the moves made after the best state met. Separate searches matter for MNCut, as gains in
+small and large parts differ by orders of magnitude and would starve each other in one queue.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
+from nx_spectralcut.graph.tally import Tally, empty_tally
+from nx_spectralcut.partition.refinement.goal import Goal, cut_price
+from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
+from nx_spectralcut.partition.refinement.moves import apply_move, best_move, move_gain
+from nx_spectralcut.quality.parts import Parts
+from nx_spectralcut.runtime.kernel import kernel, subroutine
+from nx_spectralcut.runtime.threads import checkpoint
+
+_PENDING, _TRIED, _LOCKED = 0, 1, 2
+_LONGEST_SEARCH = 2**13
+# Gains below this share of the cost of cutting the seed's edges are rounding error.
+_NEGLIGIBLE = 1e-9
+_ENTRIES_PER_CALL = 2**22
+# Each round may always read this many entries, whatever the graph's size.
+_LEAST_BUDGET = 2**14
+
+
+class Reach(NamedTuple):
+    """How hard to search. Losses are measured against the cost of cutting all the seed's edges."""
+
+    rounds: int  # Passes over the boundary.
+    patience: int  # Moves without a new best before a search ends.
+    first_loss: float  # A seed whose own move loses more starts no search.
+    total_loss: float  # A search ends once it is this far below its best.
+    budget: float  # Entries that a round may read in fruitless searches, per entry of the graph.
+
+
+class _Workspace(NamedTuple):
+    states: Array
+    moved: Indices  # The current search's nodes, in order,
+    origins: Indices  # and the parts that they came from.
+    heap: Heap
+    tally: Tally
+
+
+def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
+    """Lower the cost of `parts` in place, without taking sizes further from their limits."""
+    longest = min(graph.node_count, _LONGEST_SEARCH)
+    work = _Workspace(
+        np.zeros(graph.node_count, np.uint8),
+        np.empty(longest, INDEX),
+        np.empty(longest, INDEX),
+        empty_heap(min(graph.entry_count + 1, 16 * _LONGEST_SEARCH)),
+        empty_tally(parts.k),
+    )
+    for _ in range(reach.rounds):
+        seed, gained = 0, 0.0
+        budget = _LEAST_BUDGET + int(reach.budget * graph.entry_count)
+        while seed < graph.node_count:
+            checkpoint()
+            seed, budget, gain = _search_from_seeds(graph, parts, goal, reach, work, seed, budget)
+            gained += gain
+        if not gained:
+            break
+
+
+@kernel
+def _search_from_seeds(
+    graph: Graph, parts: Parts, goal: Goal, reach: Reach, work: _Workspace, seed: int, budget: int
+) -> tuple[int, int, float]:
+    """Search from the pending nodes, for a while. Return the next seed, the budget and the gain."""
+    gained, read = 0.0, 0
+    while seed < len(work.states) and read < _ENTRIES_PER_CALL:
+        if parts.outside[seed] > 0.0 and work.states[seed] == _PENDING:
+            work.states[seed] = _TRIED
+            patience = reach.patience if budget > 0 else 0
+            gain, entries = _search_from(graph, parts, goal, reach, work, np.uint32(seed), patience)
+            gained += gain
+            read += entries
+            budget -= entries * (gain == 0.0)
+        seed += 1
+    return seed, budget, gained
+
+
+@subroutine
+def _search_from(
+    graph: Graph, parts: Parts, goal: Goal, reach: Reach, work: _Workspace, seed: int, patience: int
+) -> tuple[float, int]:
+    """One search. Return its gain, and how many entries it read."""
+    heap = work.heap
+    queued = push(heap, np.int64(0), 0.0, seed)
+    moves = kept = read = 0
+    gained = best = unit = floor = 0.0
+    while queued and moves - kept <= patience and moves < len(work.moved):
+        node = heap.items[0]
+        queued = drop_top(heap, queued)
+        if work.states[node] == _LOCKED:
+            continue
+        gain, target = best_move(graph, parts, goal, node, np.int64(0), work.tally)
+        origin = parts.labels[node]
+        if moves == 0:
+            unit = cut_price(goal, parts.volumes[origin]) + cut_price(goal, parts.volumes[target])
+            unit *= graph.degrees[node]
+            floor = -reach.first_loss * unit if patience else 0.0
+        read += np.int64(graph.starts[node + 1] - graph.starts[node])
+        if not gained + gain >= floor:
+            continue
+        if queued and gain < heap.keys[0] - _NEGLIGIBLE * unit:
+            queued = push(heap, queued, gain, node)
+            continue
+        apply_move(graph, parts, node, target)
+        work.states[node], work.moved[moves], work.origins[moves] = _LOCKED, node, origin
+        moves += 1
+        gained += gain
+        if gained > best + _NEGLIGIBLE * unit:
+            best, kept = gained, moves
+        floor = best - reach.total_loss * unit if patience else best
+        for entry in range(graph.starts[node], graph.starts[node + 1]):
+            other = graph.neighbours[entry]
+            if parts.labels[other] != target and work.states[other] != _LOCKED:
+                # As if all its outside edges led to the target: a bound that takes no scan.
+                hope = move_gain(graph, parts, goal, other, target, parts.outside[other])
+                if gained + hope >= floor:
+                    queued = push(heap, queued, hope, other)
+    _keep_moves(graph, parts, work, kept, moves)
+    return best, read
+
+
+@subroutine
+def _keep_moves(graph: Graph, parts: Parts, work: _Workspace, kept: int, moves: int) -> None:
+    """Undo all but the first `kept` moves, and have the neighbours of those searched again."""
+    while moves:
+        moves -= 1
+        node = work.moved[moves]
+        work.states[node] = _TRIED
+        if moves >= kept:
+            apply_move(graph, parts, node, work.origins[moves])
+        else:
+            for entry in range(graph.starts[node], graph.starts[node + 1]):
+                work.states[graph.neighbours[entry]] = _PENDING

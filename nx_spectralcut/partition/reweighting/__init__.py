@@ -1,0 +1,1 @@
+"""Spectral rounding (Tolliver and Miller): reweighting edges until the graph falls apart."""

@@ -1,0 +1,102 @@
+"""Meila and Xu's choice of k: a partition for each k from one embedding, and eleven criteria."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.graph.components import connected_components
+from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
+from nx_spectralcut.partition.classical.roundings import Rounding
+from nx_spectralcut.partition.conventions import exactly
+from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.partition.refinement.merging import pack
+from nx_spectralcut.quality.parts import measure
+from nx_spectralcut.runtime.progress import report_step
+from nx_spectralcut.runtime.seeds import spawn
+from nx_spectralcut.runtime.threads import map_parallel
+from nx_spectralcut.spectrum.eigenpairs import Eigenpairs
+
+CRITERIA = (
+    "gap",
+    "gap/bound",
+    "gap/k",
+    "gap/eigengap",
+    "distortion",
+    "distortion/k",
+    "mean-distortion",
+    "mean-distortion/k",
+    "mncut",
+    "mncut/k",
+    "eigengap",
+)
+
+_STARTS = 2
+# A gap within this many times the bound's own error is no evidence of one.
+_GAP_NOISE = 2.0
+
+
+class Sweep(NamedTuple):
+    labels: list[Array]
+    bounds: Floats
+    criteria: dict[str, Floats]
+
+
+def sweep(
+    graph: Graph, ks: range, pairs: Eigenpairs, rounding: Rounding, rng: np.random.Generator
+) -> Sweep:
+    """Partition for each of `ks`. `pairs` go one past the last, if the graph has that many."""
+    count, components = connected_components(graph)
+
+    def partition(task: tuple[int, np.random.Generator]) -> tuple[Array, float, float, float]:
+        k, own_rng = task
+        vectors = pairs.vectors[:, :k]
+        points = rounding.points(vectors)
+        if k <= count:
+            parts = pack(graph, measure(graph, components, count), Goal(), k)
+        else:
+            parts = exactly(k, graph, rounding.cluster(points, k, own_rng, _STARTS), components)
+        report_step("partitions")
+        spreads = _spreads(points, parts.labels, k)
+        if not rounding.unit_rows:
+            spreads *= np.square(max(vectors.max(), -vectors.min())) * graph.volumes.sum()
+        labels = parts.labels.astype(np.min_scalar_type(k))
+        return labels, parts.mncut(), spreads.sum(), (spreads / parts.sizes).sum()
+
+    # The largest first, so that the threads finish together.
+    found = map_parallel(partition, list(zip(ks, spawn(rng, len(ks)), strict=True))[::-1])[::-1]
+    cuts, distortions, mean_distortions = np.array([row[1:] for row in found]).T
+    k = np.array(ks)
+    bounds = np.minimum(np.cumsum(pairs.lower_values())[k - 1], cuts)
+    gaps = cuts - bounds
+    gaps[gaps <= _GAP_NOISE * np.cumsum(pairs.errors)[k - 1]] = 0.0
+    eigengaps = np.diff(pairs.values, append=pairs.values[-1])[k - 1]
+    values = (
+        *(gaps, _ratio(gaps, bounds), gaps / k, _ratio(gaps, eigengaps)),
+        *(distortions, distortions / k, mean_distortions, mean_distortions / k),
+        *(cuts, cuts / k, eigengaps),
+    )
+    return Sweep([row[0] for row in found], bounds, dict(zip(CRITERIA, values, strict=True)))
+
+
+def best_position(scores: Floats, cuts: Floats) -> int:
+    """Where `scores` is lowest. Ties go to the smallest k, but never join separate components."""
+    tied = np.flatnonzero(scores == scores.min())
+    free = tied[cuts[tied] == 0]
+    return int(free[-1] if len(free) else tied[0])
+
+
+def _spreads(points: Array, labels: Indices, k: int) -> Floats:
+    """Each part's sum of squared distances to its centroid."""
+    from scipy.sparse import csc_array
+
+    nodes = np.arange(len(labels) + 1, dtype=np.int32)
+    membership = csc_array((np.ones(len(labels)), labels.view(np.int32), nodes), (k, len(labels)))
+    centroids = (membership @ points) / np.bincount(labels)[:, None]
+    offsets = points - centroids.astype(points.dtype).take(labels, axis=0)
+    return membership @ np.einsum("ij,ij->i", offsets, offsets)
+
+
+def _ratio(gaps: Floats, scales: Floats) -> Floats:
+    """No gap is perfect on any scale, and any other gap is infinite on a scale of zero."""
+    with np.errstate(over="ignore"):
+        return np.divide(gaps, scales, out=np.where(gaps > 0, np.inf, 0.0), where=scales > 0)

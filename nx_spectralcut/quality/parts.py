@@ -1,0 +1,65 @@
+"""The cuts and volumes of a partition's parts, and its MNCut."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.graph.record import Array, Floats, Graph, Indices, row_blocks
+from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.threads import map_parallel
+
+
+class Parts(NamedTuple):
+    """A partition, with the running totals that make a move's effect known in constant time."""
+
+    labels: Indices
+    outside: Floats  # Each node's weight to other parts.
+    cuts: Floats
+    volumes: Floats
+    sizes: Array
+    pins: Array
+
+    @property
+    def k(self) -> int:
+        return len(self.cuts)
+
+    def mncut(self) -> float:
+        """The sum of cut / volume over the parts that have volume."""
+        has_volume = self.volumes > 0
+        return float((self.cuts[has_volume] / self.volumes[has_volume]).sum())
+
+
+def measure(graph: Graph, labels: Indices, k: int, suspects: Floats | None = None) -> Parts:
+    """Total up the `k` parts. The result shares `labels`.
+
+    `suspects`, if given, is positive at every node that may have an edge to another part. It is
+    overwritten.
+    """
+    outside = np.ones(len(labels)) if suspects is None else suspects
+    parts = Parts(
+        labels, outside, np.zeros(k), np.zeros(k), np.zeros(k, np.int64), np.zeros(k, np.int64)
+    )
+    map_parallel(lambda block: _weigh_boundary(graph, parts, *block), row_blocks(graph.starts))
+    _add_up(graph, parts)
+    return parts
+
+
+@kernel
+def _weigh_boundary(graph: Graph, parts: Parts, first: int, stop: int) -> None:
+    for node in range(first, stop):
+        outside = 0.0
+        if parts.outside[node] > 0.0:
+            for entry in range(graph.starts[node], graph.starts[node + 1]):
+                crosses = parts.labels[graph.neighbours[entry]] != parts.labels[node]
+                outside += graph.weights[entry] * crosses
+        parts.outside[node] = outside
+
+
+@kernel
+def _add_up(graph: Graph, parts: Parts) -> None:
+    for node in range(len(parts.labels)):
+        part = parts.labels[node]
+        parts.cuts[part] += parts.outside[node]
+        parts.volumes[part] += graph.volumes[node]
+        parts.sizes[part] += graph.sizes[node]
+        parts.pins[part] += graph.pins[node]

@@ -1,0 +1,100 @@
+"""Driving LOBPCG to a checked answer: block size, precision, restarts and giving up."""
+
+import logging
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from nx_spectralcut.graph.record import Floats
+from nx_spectralcut.runtime.progress import report_step
+from nx_spectralcut.spectrum.lanes import WIDTH
+from nx_spectralcut.spectrum.lobpcg import Lobpcg
+from nx_spectralcut.spectrum.multigrid import Multigrid
+from nx_spectralcut.spectrum.panels import read_columns
+from nx_spectralcut.spectrum.pencil import Pencil
+
+logger = logging.getLogger(__name__)
+
+# Vectors beyond the wanted ones open the gap on which convergence depends.
+_LEAST_GUARDS = 3
+_GUARD_SHARE = 0.15
+# Single precision halves time and memory. Its rounding adds about 1e-15 to an eigenvalue, and
+# its range must hold the masses and their squares.
+_SINGLE_TOLERANCE = 1e-7
+_SINGLE_NOISE = 1e-14
+_SINGLE_MASSES = 1e-12, 1e12
+# An attempt is given up when this many iterations have not lowered the eigenvalues by as much
+# as the error that is allowed.
+_PATIENCE = 30
+_MAX_ITERATIONS = 2000
+
+
+class Accuracy(NamedTuple):
+    """The errors of the wanted eigenvalues may add up to `relative` * their sum + `absolute`."""
+
+    relative: float
+    absolute: float = 0.0
+
+
+def panel_count(wanted: int) -> int:
+    return -(-(wanted + max(_LEAST_GUARDS, int(_GUARD_SHARE * wanted))) // WIDTH)
+
+
+def iterate(
+    pencil: Pencil,
+    wanted: int,
+    accuracy: Accuracy,
+    rng: np.random.Generator,
+    guesses: Floats | None,
+) -> Lobpcg:
+    """Converge the lowest `wanted` eigenpairs of a connected graph, the constant one aside."""
+    panels = panel_count(wanted)
+    multigrid = Multigrid(pencil, panels * WIDTH + 2, rng)
+    lightest, heaviest = _SINGLE_MASSES
+    precisions: list[type] = [np.float64, np.float64]
+    if accuracy.relative >= _SINGLE_TOLERANCE and (
+        lightest < pencil.masses.min() <= pencil.masses.max() < heaviest
+    ):
+        precisions.insert(0, np.float32)
+    for precision in precisions:
+        solver = Lobpcg(multigrid, panels, precision)
+        solver.start(guesses, rng)
+        if _converges(solver, wanted, accuracy):
+            return solver
+        guesses = np.empty((len(pencil.masses), panels * WIDTH))
+        read_columns(solver.vectors, guesses)
+        np.nan_to_num(guesses, copy=False, posinf=0.0, neginf=0.0)
+    raise nx.ExceededMaxIterations(
+        f"the lowest {wanted} eigenvalues did not converge to a relative error of "
+        f"{accuracy.relative:g}; the estimated error is still {solver.errors[:wanted].sum():.1e}"
+    )
+
+
+def _converges(solver: Lobpcg, wanted: int, accuracy: Accuracy) -> bool:
+    is_single = solver.vectors.dtype == np.float32
+    active, history = range(len(solver.vectors)), []
+    for iteration in range(_MAX_ITERATIONS):
+        solver.precondition(active)
+        values = solver.values[:wanted]
+        # No eigenvalue is negative, so none is further off than its own size.
+        errors = np.minimum(solver.errors[:wanted], values)
+        allowed = accuracy.relative * values.sum() + accuracy.absolute
+        logger.debug("iteration %d: error %.1e, allowed %.1e", iteration, errors.sum(), allowed)
+        report_step("eigenvectors")
+        if solver.has_drifted or not np.isfinite(errors).all():
+            return False
+        if errors.sum() <= allowed or values[-1] <= solver.least_value:
+            return True
+        if is_single and allowed < _SINGLE_NOISE * wanted:
+            return False
+        history.append(values.sum())
+        if iteration >= _PATIENCE and history[-_PATIENCE] - history[-1] < allowed / _PATIENCE:
+            return errors.sum() <= solver.least_value * wanted
+        # Leading panels rest while they use under half of the error that is allowed.
+        first_open = int(np.argmax(np.cumsum(errors) > allowed / 2)) // WIDTH
+        if first_open < active.start:
+            solver.precondition(range(first_open, active.start))
+        active = range(first_open, active.stop)
+        solver.advance(active)
+    return False
