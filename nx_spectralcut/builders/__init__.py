@@ -1,0 +1,1 @@
+"""Similarity graphs of points and images, and matrices with known blocks."""
