@@ -76,6 +76,12 @@ def test_bisection_returns_the_graphs_own_nodes():
     assert right == {(row + 3, column) for row, column in left}
 
 
+def test_a_seed_picks_the_same_vector_for_a_repeated_eigenvalue():
+    G = nx.cycle_graph(300)
+    left, _ = nx.spectral_bisection(G, **BACKEND)
+    assert left == set(np.flatnonzero(nx.fiedler_vector(G, **BACKEND) < 0).tolist())
+
+
 def test_a_graph_on_which_the_default_method_stalls():
     G = nx.random_regular_graph(5, 100, seed=1)
     left, _ = nx.spectral_bisection(G, **BACKEND)

@@ -13,8 +13,10 @@ import numpy as np
 
 from nx_spectralcut.adapters import networkx_graphs
 from nx_spectralcut.adapters.snapshot import SpectralGraph, _assemble, as_snapshot
+from nx_spectralcut.api.arguments import solving
 from nx_spectralcut.graph.components import connected_components, split_components
 from nx_spectralcut.graph.record import Floats, Graph
+from nx_spectralcut.runtime.seeds import as_generator
 from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
 
 _METHODS = ("tracemin", "tracemin_pcg", "tracemin_lu", "lanczos", "lobpcg")
@@ -31,7 +33,7 @@ def algebraic_connectivity(
     snapshot, graph = _read(G, weight, method, at_least_two=True)
     if connected_components(graph)[0] > 1:
         return 0.0
-    value, _ = _fiedler_pair(graph, normalized, tol, _generator(seed))
+    value, _ = _fiedler_pair(graph, normalized, tol, as_generator(seed))
     return value if normalized else value * _weight_unit(snapshot)
 
 
@@ -48,7 +50,7 @@ def fiedler_vector(
         raise nx.NetworkXError("graph is not connected.")
     if graph.node_count == 2:
         return np.array([1.0, -1.0])
-    return _fiedler_pair(graph, normalized, tol**2, _generator(seed))[1]
+    return _fiedler_pair(graph, normalized, tol**2, as_generator(seed))[1]
 
 
 def spectral_bisection(
@@ -61,6 +63,8 @@ def spectral_bisection(
 ) -> tuple[set[Hashable], set[Hashable]]:
     if G.is_directed():
         raise nx.NetworkXNotImplemented("not implemented for directed type")
+    # NetworkX does this before it dispatches `fiedler_vector`, and the two must agree.
+    seed = nx.utils.create_random_state(seed)
     is_negative = fiedler_vector(G, weight, normalized, tol, method, seed) < 0
     return set(compress(G, is_negative.tolist())), set(compress(G, (~is_negative).tolist()))
 
@@ -76,7 +80,7 @@ def spectral_ordering(
     if len(G) == 0:
         raise nx.NetworkXError("graph is empty.")
     snapshot, graph = _read(G, weight, method, at_least_two=False)
-    rng, entries = _generator(seed), np.zeros(graph.node_count)
+    rng, entries = as_generator(seed), np.zeros(graph.node_count)
     for nodes, component in split_components(graph):
         if len(nodes) <= 2:
             break  # The rest are no larger.
@@ -110,7 +114,8 @@ def _fiedler_pair(
     The vector's error is about the square root of the eigenvalue's.
     """
     masses = graph.volumes if normalized else np.ones(graph.node_count)
-    pairs = lowest_eigenpairs(graph, 2, rng=rng, tolerance=tolerance, masses=masses)
+    with solving("Fiedler vector", progress=False):
+        pairs = lowest_eigenpairs(graph, 2, rng=rng, tolerance=tolerance, masses=masses)
     vector = pairs.vectors[:, 1] * np.sqrt(masses)
     # NetworkX's default method also makes the first entry negative.
     return float(pairs.values[1]), -vector if vector[0] > 0 else vector
@@ -122,7 +127,3 @@ def _weight_unit(snapshot: SpectralGraph) -> float:
     # The first node has a neighbour, and both forms list its neighbours in the same order.
     first_edge = int(columns[starts[0]] == 0)
     return float(weights[first_edge] / snapshot._graph.weights[0])
-
-
-def _generator(seed: Any) -> np.random.Generator:
-    return np.random.default_rng(list(nx.utils.create_random_state(seed).bytes(16)))
