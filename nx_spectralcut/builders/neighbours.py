@@ -7,8 +7,10 @@ from nx_spectralcut.runtime.blas import single_threaded_blas
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.threads import checkpoint, map_parallel, thread_count
 
-# A k-d tree prunes well only if there are this many points for each of its 2^dimensions orthants.
-_POINTS_PER_ORTHANT = 200
+_PROBES = 16
+# A k-d tree beats matrix products while the share of points that it visits, times the number of
+# dimensions, is below about this.
+_TREE_BUDGET = 0.15
 # A tile of products stays in the second-level cache.
 _TILE_ROWS, _TILE_COLUMNS = 256, 512
 # More than all that can underflow in a single-precision product of points within ±2.
@@ -20,11 +22,24 @@ def nearest_neighbours(points: Floats, count: int) -> tuple[Floats, Array]:
 
     The coordinates must be within ±1.
     """
-    has_few_dimensions = points.shape[1] <= max(np.log2(len(points) / _POINTS_PER_ORTHANT), 3)
-    order, squares, rows = (_by_tree if has_few_dimensions else _by_products)(points, count)
+    order, squares, rows = (_by_tree if _tree_prunes(points, count) else _by_products)(
+        points, count
+    )
     places = np.empty_like(order)
     places[order] = np.arange(len(order))
     return squares.take(places, axis=0), rows.astype(np.int32).take(places, axis=0)
+
+
+def _tree_prunes(points: Floats, count: int) -> bool:
+    """Whether few points are within twice the neighbours' distance, as on a curve or a sheet."""
+    from scipy.spatial.distance import cdist
+
+    if points.shape[1] <= 3:
+        return True
+    probes = points[:: 1 + len(points) // _PROBES]
+    rows = (cdist(probe[None], points)[0] for probe in probes)
+    visited = np.mean([np.mean(row <= 2 * np.partition(row, count)[count]) for row in rows])
+    return bool(visited * points.shape[1] < _TREE_BUDGET)
 
 
 def _by_tree(points: Floats, count: int) -> tuple[Array, Floats, Array]:

@@ -1,0 +1,1 @@
+"""The experiments of Meila and Xu, and of Tolliver and Miller."""
