@@ -1,0 +1,151 @@
+"""The command line's grammar."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from nx_spectralcut import __version__
+
+CUT_METHODS = ("multilevel", "meila-shi", "ng-jordan-weiss", "yu-shi", "qr", "shi-malik")
+# The keyword arguments that each method's function takes from the command line.
+METHOD_OPTIONS = {
+    "communities": ("fixed", "min_size", "max_size", "regularization"),
+    "spectral-rounding": ("scheme", "refine"),
+    **dict.fromkeys(CUT_METHODS, ("effort", "refine", "fixed", "min_size", "max_size")),
+}
+# A name with no extension, such as /dev/stdout, gets CSV.
+_OUTPUT_SUFFIXES = ("", ".csv", ".graphml", ".gexf")
+_PLOT_SUFFIXES = (".png", ".pdf", ".svg")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"spectralcut: error: {message} (see {self.prog} --help)\n")
+
+
+def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = _Parser(prog="spectralcut", description="Communities and normalized cuts of a graph.")
+    parser.add_argument("--version", action="version", version=f"spectralcut {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    subparsers = {}
+    for name, summary, add_options in [
+        ("partition", "find communities or a low cut, and print each node's part", _partition),
+        ("score", "measure a partition, and compare it with known labels", _score),
+        ("select-k", "compare numbers of parts, and choose one", _select_k),
+    ]:
+        subparsers[name] = command = commands.add_parser(name, help=summary, description=summary)
+        command.add_argument("file", type=Path, metavar="FILE", help="the graph")
+        add_options(command)
+        _shared(command)
+    options = parser.parse_args(argv)
+    if problem := _method_problem(options) or _destination_problem(options):
+        subparsers[options.command].error(problem)
+    return options
+
+
+def _partition(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-k", type=int, help="the number of parts (default: chosen, for communities only)")
+    add(
+        "--method",
+        choices=METHOD_OPTIONS,
+        default="communities",
+        metavar="METHOD",
+        help="communities (the default), or for the lowest normalized cut: "
+        + ", ".join([*CUT_METHODS, "spectral-rounding"]),
+    )
+    add("--effort", choices=("fast", "default", "thorough"), help="how long a cut is searched for")
+    add("--scheme", help="the reweighting scheme of spectral-rounding")
+    add("--no-refine", dest="refine", action="store_false", default=None, help="skip local moves")
+    add("--regularization", type=float, metavar="R", help="as in spectral_communities")
+    add("--min-size", type=int, metavar="N", help="the fewest nodes in a part")
+    add("--max-size", type=int, metavar="N", help="the most nodes in a part")
+    add("--fixed", type=Path, metavar="LABELS", help="a table of nodes whose part is known")
+    _results(parser, "the partition", "the graph, laid out by community")
+
+
+def _score(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("parts", type=Path, metavar="PARTS", help="a table of each node and its part")
+    add("--truth", type=Path, metavar="LABELS", help="a table of known labels to compare with")
+    add("--no-bound", dest="bound", action="store_false", help="skip what needs eigenvectors")
+
+
+def _select_k(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--k-min", type=int, metavar="K", help="the fewest parts to try (default: 2)")
+    add("--k-max", type=int, metavar="K", help="the most parts to try (default: 12)")
+    add("--criterion", help="the column of the table that decides (default: gap/bound)")
+    _results(parser, "the chosen partition", "each criterion against k")
+
+
+def _results(parser: argparse.ArgumentParser, saved: str, drawn: str) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, metavar="OUT", help=f"save {saved} as .csv, .graphml or .gexf")
+    add("--plot", type=Path, metavar="IMAGE", help=f"draw {drawn}, as .png, .pdf or .svg")
+    add("--seed", type=int, default=0, help="the random seed (default: 0)")
+    add("-q", "--quiet", action="store_true", help="show no summary and no progress bar")
+
+
+def _shared(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument("--threads", type=int, metavar="N", help="use at most N threads")
+    reading = parser.add_argument_group("reading FILE")
+    add = reading.add_argument
+    add("--format", help="edgelist, gml, graphml, gexf, pajek, mtx, metis or npz")
+    weights = reading.add_mutually_exclusive_group()
+    weights.add_argument(
+        "--weight",
+        type=_column,
+        default="weight",
+        metavar="NAME",
+        help="the attribute, column or column number that holds the weights",
+    )
+    weights.add_argument(
+        "--unweighted", dest="weight", action="store_const", const=None, help="ignore the weights"
+    )
+    add("--columns", type=_column, nargs=2, metavar=("SOURCE", "TARGET"), help="the nodes' columns")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    add("--delimiter", type=_delimiter, metavar="CHARACTER", help=r"between fields; \t is a tab")
+
+
+def _column(text: str) -> str | int:
+    return int(text) if text.isdecimal() else text
+
+
+def _delimiter(text: str) -> str:
+    return "\t" if text == r"\t" else text
+
+
+def _method_problem(options: argparse.Namespace) -> str | None:
+    if options.command != "partition":
+        return None
+    if options.k is None and options.method != "communities":
+        return f"--method {options.method} needs -k"
+    for name in sorted(set().union(*METHOD_OPTIONS.values())):
+        if getattr(options, name) is not None and name not in METHOD_OPTIONS[options.method]:
+            flag = "no-refine" if name == "refine" else name.replace("_", "-")
+            return f"--{flag} does not apply to --method {options.method}"
+    return None
+
+
+def _destination_problem(options: argparse.Namespace) -> str | None:
+    """Why a result could not be saved, found before the work that makes it."""
+    given = vars(options)
+    inputs = [given[name] for name in ("file", "fixed") if given.get(name)]
+    for name, suffixes in ("output", _OUTPUT_SUFFIXES), ("plot", _PLOT_SUFFIXES):
+        if (path := given.get(name)) is None:
+            continue
+        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+            return f"--{name} {path} would overwrite the input"
+        if path.is_dir():
+            return f"--{name} {path} is a folder"
+        if path.suffix.lower() not in suffixes:
+            return f"--{name} {path} must end in one of {', '.join(filter(None, suffixes))}"
+        if not path.parent.is_dir():
+            return f"--{name} {path}: there is no folder {path.parent}"
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            return f"--{name} {path} is not writable"
+    return None

@@ -1,0 +1,255 @@
+"""The command, called in-process wherever that shows the behaviour."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+
+import networkx as nx
+import pytest
+
+import nx_spectralcut
+from nx_spectralcut.cli import main
+from nx_spectralcut.cli.arguments import CUT_METHODS
+
+CLIQUES = [["=1+1", "007", "NA", "Zoë", "a,b"], ["v", "w", "x", "y"]]
+# One edge joins the cliques, whose volumes are 21 and 13.
+MNCUT = 1 / 21 + 1 / 13
+TABLE = 'node,community\n\'=1+1,0\n007,0\nNA,0\nZoë,0\n"a,b",0\nv,1\nw,1\nx,1\ny,1\n'
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and signals")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    G = nx.union(*map(nx.complete_graph, CLIQUES))
+    with (tmp_path / "g.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("source", "target"), *G.edges, ("a,b", "v")])
+    (tmp_path / "parts.csv").write_text(TABLE, encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def run(capsys):
+    def command(line, status=0):
+        try:
+            returned = main(line.split())
+        except SystemExit as stop:
+            returned = stop.code
+        output, errors = capsys.readouterr()
+        assert returned == status, errors
+        return output, errors
+
+    return command
+
+
+def in_child(code, **keywords):
+    """Run `code` in a new interpreter that has imported `main`."""
+    program = f"import sys; from nx_spectralcut.cli import main\n{code}"
+    root = os.path.dirname(nx_spectralcut.__path__[0])
+    environment = os.environ | {"PYTHONPATH": root, "LC_ALL": "C", "PYTHONUTF8": "0"}
+    keywords = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | keywords
+    return subprocess.run([sys.executable, "-c", program], env=environment, **keywords)
+
+
+def test_partition_prints_a_table_and_a_summary(run):
+    output, summary = run("partition g.csv -k 2")
+    assert output == TABLE
+    facts = dict(line.split(None, 1) for line in summary.splitlines())
+    assert (facts["nodes"], facts["edges"], facts["sizes"]) == ("9", "17", "5 4")
+    assert float(facts["mncut"]) == pytest.approx(MNCUT, rel=1e-5)
+
+
+def test_partition_chooses_k(run):
+    nx.write_gml(nx.ring_of_cliques(4, 8), "ring.gml")
+    assert json.loads(run("partition ring.gml --json")[0])["sizes"] == [8] * 4
+
+
+@pytest.mark.parametrize("method", [*CUT_METHODS, "spectral-rounding"])
+def test_every_method(run, method):
+    assert run(f"partition g.csv -k 2 --method {method} --threads 1 -q") == (TABLE, "")
+
+
+def test_constraints_reach_the_method(run, folder):
+    (folder / "fixed.csv").write_text("x,left\ny,right\n")
+    output, _ = run("partition g.csv -k 2 --method multilevel --fixed fixed.csv --json")
+    assert not any({"x", "y"} <= set(part) for part in json.loads(output)["communities"])
+    output, _ = run("partition g.csv -k 3 --max-size 3 --json")
+    assert json.loads(output)["sizes"] == [3, 3, 3]
+
+
+def test_json_holds_names_as_typed(run):
+    result = json.loads(run("partition g.csv -k 2 --json")[0])
+    assert result["communities"] == CLIQUES
+    assert result["mncut"] == pytest.approx(MNCUT)
+
+
+def test_output_files(run, folder):
+    assert run("partition g.csv -k 2 -o out.csv")[0] == ""
+    assert (folder / "out.csv").read_text(encoding="utf-8") == TABLE
+    expected = {node: label for label, clique in enumerate(CLIQUES) for node in clique}
+    for suffix in "graphml", "gexf":
+        run(f"partition g.csv -k 2 -o out.{suffix}")
+        G = getattr(nx, f"read_{suffix}")(f"out.{suffix}")
+        assert (dict(G.nodes(data="community")), G.number_of_edges()) == (expected, 17)
+
+
+def test_reading_options(run, folder):
+    (folder / "odd.graph").write_text("n:p:q:w\n1:a:b:1\n2:b:c:9\n3:c:d:1\n4:d:a:9\n")
+    options = "--format edgelist --delimiter : --header --columns p 3 --weight w"
+    output, _ = run(f"partition odd.graph -k 2 --json {options}")
+    assert json.loads(output)["communities"] == [["a", "d"], ["b", "c"]]
+
+
+def test_score_reads_back_what_partition_wrote(run):
+    result = json.loads(run("score g.csv parts.csv --truth parts.csv --json")[0])
+    assert result["mncut"] == pytest.approx(MNCUT)
+    assert result["gap"] == pytest.approx(MNCUT - result["lower_bound"])
+    assert (result["compared_nodes"], result["variation_of_information"]) == (9, 0)
+    assert "lower_bound" not in run("score g.csv parts.csv --no-bound")[0]
+
+
+def test_truth_for_other_nodes_is_compared_where_it_can_be(run, folder):
+    (folder / "truth.txt").write_text("007 a\nNA b\nv a\nw b\nstranger a\n")
+    output, errors = run("score g.csv parts.csv --truth truth.txt --json")
+    assert json.loads(output)["variation_of_information"] == pytest.approx(2)
+    assert "line 5: the graph has no node 'stranger'" in errors
+    assert "comparing 4 of 9 nodes" in errors
+
+
+def test_select_k(run, folder):
+    nx.write_gml(nx.ring_of_cliques(4, 8), "ring.gml")
+    expected = nx_spectralcut.select_k(nx_spectralcut.read_graph("ring.gml"), 6)
+    assert run("select-k ring.gml --k-max 6")[0] == f"{expected}\n"
+    result = json.loads(run("select-k ring.gml --k-min 3 --json -o out.csv")[0])
+    assert result["ks"] == list(range(3, 13))
+    assert {len(values) for values in result["criteria"].values()} == {10}
+    assert json.loads(run("score ring.gml out.csv --json")[0])["k"] == result["k"]
+    (folder / "sparse.net").write_text("*Vertices 20\n*Edgeslist\n2 1 3\n4 3 5\n")
+    assert json.loads(run("select-k sparse.net --json")[0])["ks"][-1] == 4
+
+
+def test_plots(run, folder):
+    pytest.importorskip("matplotlib")
+    run("partition g.csv -k 2 --plot parts.PNG")
+    run("select-k g.csv --k-max 4 --plot criteria.svg")
+    assert (folder / "parts.PNG").read_bytes().startswith(b"\x89PNG")
+    assert b"<svg" in (folder / "criteria.svg").read_bytes()
+
+
+def test_a_missing_extra_gives_the_install_command(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    assert "nx-spectralcut[plot]" in run("partition g.csv --plot parts.png", status=1)[1]
+
+
+def test_a_progress_bar_shows_only_on_a_terminal(run, monkeypatch):
+    pytest.importorskip("tqdm")
+    assert "steps" not in run("partition g.csv -k 2")[1]
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stderr", terminal)
+    run("partition g.csv -k 2")
+    assert "steps" in terminal.getvalue()
+
+
+def test_a_fringe_cut_is_one_line_of_warning(run):
+    nx.write_gml(nx.disjoint_union(nx.complete_graph(50), nx.path_graph(2)), "fringe.gml")
+    _, errors = run("partition fringe.gml -k 2 --method multilevel -q")
+    assert errors.startswith("spectralcut: warning: ")
+    assert errors.count("\n") == 1
+    assert "--method communities" in errors
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("", 2, "COMMAND"),
+        ("partition g.csv -k two", 2, "'two'"),
+        ("partition g.csv --method qr", 2, "needs -k"),
+        ("partition g.csv --effort fast", 2, "--effort does not apply"),
+        ("partition g.csv -o ./g.csv", 2, "overwrite the input"),
+        ("partition g.csv -k 2 --fixed parts.csv -o parts.csv", 2, "overwrite the input"),
+        ("partition g.csv -o out.xlsx", 2, ".graphml"),
+        ("partition g.csv -o nowhere/out.csv", 2, "no folder"),
+        ("partition missing.csv", 1, "missing.csv: No such file"),
+        ("partition g.csv -k 10", 1, "9"),
+        ("partition g.csv --threads 0", 1, "thread count"),
+        ("partition years.csv", 1, "pass --weight 'year' to use them, or --unweighted"),
+        ("partition empty.net", 1, "no nodes"),
+        ("score g.csv years.csv", 1, "years.csv: found no row"),
+        ("score g.csv short.csv", 1, "short.csv: node 'y' is missing"),
+        ("score g.csv long.csv", 1, "long.csv: line 11: the graph has no node 'z'"),
+        ("select-k g.csv --criterion luck", 1, "luck"),
+    ],
+)
+def test_errors_are_one_line(run, folder, line, status, message):
+    (folder / "years.csv").write_text("source,target,year\na,b,1999\n")
+    (folder / "empty.net").write_text("*Vertices 0\n")
+    (folder / "short.csv").write_text(TABLE.removesuffix("y,1\n"), encoding="utf-8")
+    (folder / "long.csv").write_text(TABLE + "z,1\n", encoding="utf-8")
+    output, errors = run(line, status)
+    assert (output, errors.count("\n")) == ("", 1)
+    assert errors.startswith("spectralcut: error: ")
+    assert message in errors
+
+
+@posix_only
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_link_to_the_input_is_the_input(run, link):
+    link("g.csv", "link.csv")
+    assert "overwrite the input" in run("partition g.csv -o link.csv", status=2)[1]
+
+
+def test_ctrl_c_while_saving_leaves_the_old_file(run, folder, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "fsync", interrupt)
+    assert run("partition g.csv -k 3 -o parts.csv", status=130) == (
+        "",
+        "spectralcut: interrupted\n",
+    )
+    assert (folder / "parts.csv").read_text(encoding="utf-8") == TABLE
+    assert sorted(os.listdir()) == ["g.csv", "parts.csv"]
+
+
+@posix_only
+def test_a_write_that_the_system_refuses_leaves_the_old_file(folder):
+    child = in_child(
+        "import resource\n"
+        "main('partition g.csv -k 2 -q'.split())\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))\n"
+        "sys.exit(main('partition g.csv -k 2 -o parts.csv'.split()))"
+    )
+    assert child.stdout.decode() == TABLE  # UTF-8, though the locale is not.
+    assert child.stderr == b"spectralcut: error: parts.csv: File too large\n"
+    assert (child.returncode, (folder / "parts.csv").read_text(encoding="utf-8")) == (1, TABLE)
+    assert sorted(os.listdir()) == ["g.csv", "parts.csv"]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_standard_output_on_a_full_disk():
+    with open("/dev/full", "wb") as full:
+        child = in_child("sys.exit(main('score g.csv parts.csv --no-bound'.split()))", stdout=full)
+    assert child.returncode == 1
+    assert child.stderr == b"spectralcut: error: standard output: No space left on device\n"
+
+
+@posix_only
+def test_a_closed_pipe_ends_quietly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    child = in_child("sys.exit(main('score g.csv parts.csv --no-bound'.split()))", stdout=writer)
+    os.close(writer)
+    assert (child.returncode, child.stderr) == (141, b"")
+
+
+def test_help_imports_nothing_heavy():
+    child = in_child(
+        "try: main(['partition', '--help'])\n"
+        "finally: assert not {'networkx', 'numpy', 'scipy', 'numba'} & set(sys.modules)"
+    )
+    assert (child.returncode, child.stderr) == (0, b"")
+    assert b"--method" in child.stdout
