@@ -72,23 +72,25 @@ def peak_gigabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e9
 
 
-def end_to_end(edge_count: int) -> None:
+def end_to_end(edge_count: int, effort: str) -> None:
     g, planted = planted_graph(edge_count)
     print(f"\n{g.num_edges():,} edges, {g.num_vertices():,} vertices")
     print(f"Peak memory with the graph alone: {peak_gigabytes():.1f} GB", flush=True)
-    seconds, parts = timed(partial(multiway_ncut, g, BLOCKS))
-    print(f"multiway_ncut, graph to property map: {seconds:.1f} s, peak {peak_gigabytes():.1f} GB")
+    seconds, parts = timed(partial(multiway_ncut, g, BLOCKS, effort=effort))
+    print(f"multiway_ncut(effort={effort!r}), from graph to property map: {seconds:.1f} s")
+    print(f"Peak memory: {peak_gigabytes():.1f} GB", flush=True)
     print(f"MNCut | VI: {quality(g, parts, planted)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--compared-edges", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--compared-edges", type=int, nargs="+", default=[10_000, 50_000])
     parser.add_argument("--edges", type=int, default=50_000_000, help="in the huge graph")
-    parser.add_argument("--timeout", type=float, default=20, help="seconds for each peer")
+    parser.add_argument("--effort", default="fast", help="of multiway_ncut on the huge graph")
+    parser.add_argument("--timeout", type=float, default=15, help="seconds for each peer")
     options = parser.parse_args()
     compare(options.compared_edges, options.timeout)
-    end_to_end(options.edges)
+    end_to_end(options.edges, options.effort)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import inspect
 import logging
 import pickle
+import re
 
 import networkx as nx
 import pytest
@@ -31,7 +32,7 @@ def route(request):
 def ran_here(caplog):
     """Whether NetworkX has logged that it sent a function to this backend."""
     caplog.set_level(logging.DEBUG, logger="networkx")
-    return lambda name: f"Using backend 'spectralcut' for call to '{name}'" in caplog.text
+    return lambda name: re.search(f"Using backend 'spectralcut' for call to .{name}'", caplog.text)
 
 
 @pytest.mark.parametrize("form", [nx.Graph, SpectralGraph, nx.to_scipy_sparse_array])

@@ -18,6 +18,9 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # graph-tool warns of each drawing library that it lacks.
     gt = pytest.importorskip("graph_tool.all")
 
+# graph_draw does not close the file that it writes.
+draws = pytest.mark.filterwarnings("ignore:unclosed file:ResourceWarning")
+
 SIZE = 45
 SHOWN = np.arange(SIZE) % 7 != 2
 
@@ -119,7 +122,7 @@ def test_every_function_takes_a_view(backend):
         community.spectral_rounding(g, 3, **options),
         community.spectral_communities(g, 3, **options),
         community.refine_partition(g, blocks, **options),
-        community.select_k(g, 5, **options).partition,
+        community.select_k(g, 5, k_min=3, **options).partition,
     ):
         assert sorted(map(sorted, as_sets(g, parts))) == expected
         assert (parts.a[~SHOWN] == -1).all()
@@ -130,6 +133,7 @@ def test_every_function_takes_a_view(backend):
     assert list(community.spectral_embedding(g, 3, **options).nodes) == list(G)
 
 
+@draws
 def test_graph_tool_models_and_draws_the_answer(tmp_path):
     g = gt.GraphView(untidy_graph(), vfilt=SHOWN)
     parts = nx.community.spectral_communities(g, 3)
@@ -230,6 +234,7 @@ def test_networkx_functions_take_a_snapshot_of_a_view():
         assert function(snapshot, *args, weight="weight") == pytest.approx(expected)
 
 
+@draws
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     page = (Path(__file__).parents[1] / "docs" / "graph-tool.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
