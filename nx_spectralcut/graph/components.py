@@ -45,7 +45,7 @@ def _join_neighbours(graph: Graph, parents: Indices, first: int, stop: int) -> N
         root = node
         for entry in range(graph.starts[node], graph.starts[node + 1]):
             if graph.neighbours[entry] < node:
-                other = _root(parents, np.int64(graph.neighbours[entry]))
+                other = _root(parents, graph.neighbours[entry])
                 if other < root:
                     root, other = other, root
                 parents[other] = root

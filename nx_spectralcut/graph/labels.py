@@ -9,8 +9,8 @@ def compact(labels: Array) -> tuple[Indices, int]:
     """Integer labels numbered from 0 without gaps, in the same order, and how many there are."""
     if len(labels) and 0 <= labels.min() <= labels.max() < 4 * len(labels):
         labels = labels.astype(np.intp, copy=False)
-        numbers = np.cumsum(np.bincount(labels) > 0)
-        return (numbers - 1).astype(INDEX).take(labels), int(numbers[-1])
+        seen: Array = np.cumsum(np.bincount(labels) > 0)
+        return (seen - 1).astype(INDEX).take(labels), int(seen[-1])
     distinct, numbers = np.unique(labels, return_inverse=True)
     return numbers.astype(INDEX), len(distinct)
 
@@ -18,6 +18,14 @@ def compact(labels: Array) -> tuple[Indices, int]:
 def overlay(first: Array, second: Array) -> tuple[Indices, int]:
     """Labels that two nodes share only if they share both of theirs, and how many there are."""
     return compact(first.astype(np.int64) * (int(second.max(initial=0)) + 1) + second)
+
+
+def overlay_cells(first: Array, second: Array) -> tuple[Array, Array, Array]:
+    """For each pair of labels that some node has: the two labels, and how many nodes have them."""
+    cells, count = overlay(first, second)
+    examples = np.empty(count, np.intp)
+    examples[cells] = np.arange(len(cells))
+    return first[examples], second[examples], np.bincount(cells)
 
 
 def members(labels: Array, count: int) -> list[Array]:

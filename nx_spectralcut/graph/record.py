@@ -14,6 +14,8 @@ INDEX = np.uint32
 Indices = NDArray[np.uint32]
 Floats = NDArray[np.float64]
 Array = NDArray[Any]
+# Contiguous, aligned and writeable: any other array would have every kernel compiled again.
+KERNEL_LAYOUT: Any = ("C", "A", "W")
 
 # Entries in a block of rows: enough to repay starting a thread, few enough for a prompt Ctrl-C.
 _SMALLEST_BLOCK = 2**16
@@ -78,8 +80,12 @@ class Graph(NamedTuple):
             self.starts[first : stop + 1] - self.starts[first],
             self.neighbours[entries] - INDEX(first),
             self.weights[entries],
-            *(values[nodes] for values in (self.degrees, self.volumes, self.sizes, self.pins)),
+            *self.of_nodes(nodes),
         )
+
+    def of_nodes(self, nodes: Array | slice) -> tuple[Floats, Floats, Indices, Indices]:
+        """What some nodes carry: the fields after the edges."""
+        return self.degrees[nodes], self.volumes[nodes], self.sizes[nodes], self.pins[nodes]
 
 
 def from_rows(starts: Array, neighbours: Array, weights: Floats, loops: Floats | None) -> Graph:
@@ -95,7 +101,7 @@ def as_indices(values: Array) -> Indices:
     """Non-negative integers as the one array type that kernels are compiled for."""
     if values.dtype == np.int32:
         values = values.view(INDEX)
-    return np.require(values, INDEX, "CAW")
+    return np.require(values, INDEX, KERNEL_LAYOUT)
 
 
 def row_sums(starts: Indices, values: Floats) -> Floats:

@@ -34,6 +34,6 @@ def support(graph: Graph) -> Support:
         graph.starts[np.append(present, True)],
         numbers[graph.neighbours],
         graph.weights,
-        *(values[present] for values in (graph.degrees, graph.volumes, graph.sizes, graph.pins)),
+        *graph.of_nodes(present),
     )
     return Support(inner, present)

@@ -8,6 +8,7 @@ import numpy as np
 
 from nx_spectralcut.graph.record import (
     INDEX,
+    KERNEL_LAYOUT,
     Array,
     Floats,
     Graph,
@@ -120,7 +121,7 @@ def _well_formed(rows: Rows) -> Rows:
     columns = columns[:entry_count]
     if entry_count and not 0 <= columns.min() <= columns.max() < node_count:
         raise nx.NetworkXError("malformed sparse matrix: an index is out of range")
-    weights = np.require(weights[:entry_count], np.float64, "CAW")
+    weights = np.require(weights[:entry_count], np.float64, KERNEL_LAYOUT)
     return Rows(as_indices(starts), as_indices(columns), weights)
 
 

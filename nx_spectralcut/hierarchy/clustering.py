@@ -35,11 +35,17 @@ class _Clusters(NamedTuple):
 
 
 def find_clusters(
-    graph: Graph, rng: np.random.Generator, zones: Indices, fewest: int, growth: float
+    graph: Graph,
+    rng: np.random.Generator,
+    zones: Indices,
+    fewest: int,
+    growth: float,
+    least_resolution: float = 0.0,
 ) -> tuple[Indices, int]:
     """Each node's cluster, and their number, which is at least `fewest`.
 
-    No cluster spans two `zones` or holds two pins. A larger `growth` gives larger clusters.
+    No cluster spans two `zones` or holds two pins. A larger `growth` gives larger clusters,
+    but none forms that would lower modularity at `least_resolution`, which is per unit of volume.
     """
     node_count = graph.node_count
     order = _visiting_order(node_count, rng)
@@ -48,7 +54,7 @@ def find_clusters(
     found = _best_affinities(graph, zones, sample, affinities)
     # Reading the resolution off the graph lets most nodes merge, whatever the weights are.
     affinities[:found].sort()
-    resolution = affinities[found // 2] / growth if found else 0.0
+    resolution = max(affinities[found // 2] / growth if found else 0.0, least_resolution)
 
     labels = np.arange(node_count, dtype=INDEX)
     clusters = _Clusters(
@@ -107,7 +113,7 @@ def _move_nodes(
         if spare == 0 or graph.pins[node]:
             continue
         own, degree, volume = clusters.labels[node], graph.degrees[node], graph.volumes[node]
-        found = tally_neighbours(graph, node, clusters.labels, tally, np.int64(0))
+        found = tally_neighbours(graph, node, clusters.labels, tally, 0)
         best, best_weight, best_gain = own, tally.weights[own], 0.0
         clusters.cuts[own] += 2.0 * best_weight - degree
         clusters.volumes[own] -= volume

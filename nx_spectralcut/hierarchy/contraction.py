@@ -72,7 +72,7 @@ def _merge_rows(
 ) -> int:
     """Write the rows of a range of clusters from `entry` on, and return where they end."""
     for cluster in range(first, stop):
-        found = np.int64(0)
+        found = 0
         for member in range(groups.starts[cluster], groups.starts[cluster + 1]):
             found = tally_neighbours(graph, groups.nodes[member], groups.labels, tally, found)
         coarse.starts[cluster] = entry

@@ -38,6 +38,7 @@ def coarsen(
     *,
     zones: Indices = NO_ZONES,
     growth: float,
+    least_resolution: float = 0.0,
 ) -> Hierarchy:
     """Contract clusters until between `size` and twice as many nodes remain, or none can merge.
 
@@ -49,7 +50,9 @@ def coarsen(
         finished = graph.node_count - int(np.count_nonzero(graph.degrees))
         if graph.node_count - finished <= 2 * size:
             break
-        clusters, count = find_clusters(graph, rng, zones, size + finished, growth)
+        clusters, count = find_clusters(
+            graph, rng, zones, size + finished, growth, least_resolution
+        )
         if count == graph.node_count:
             break
         graph = contract(graph, clusters, count)

@@ -10,6 +10,7 @@ from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.hierarchy.contraction import contract
 from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.quality.parts import Parts
 
 _NOTHING = np.empty(0, np.intp)
 
@@ -26,6 +27,11 @@ class Constraints(NamedTuple):
     @property
     def group_sizes(self) -> Array:
         return np.bincount(self.fixed_groups)
+
+    def allow(self, parts: Parts) -> bool:
+        pairs = np.unique(self.fixed_groups * parts.k + parts.labels[self.fixed_nodes])
+        keeps_fixed = len(pairs) == len(self.group_sizes) == len(np.unique(pairs % parts.k))
+        return keeps_fixed and not self.goal.excess(parts)
 
     def feasible_counts(self, node_count: int, k: int | None = None) -> range:
         """The numbers of parts that can meet the constraints. Raises if none can, or `k` cannot."""
@@ -47,7 +53,8 @@ class Constraints(NamedTuple):
         if count > most:
             also = ", with the fixed nodes together," if surplus else ""
             raise nx.NetworkXError(
-                f"{count} parts of min_size={low}{also} need {count * low + surplus} nodes, and the graph has {node_count}"
+                f"{count} parts of min_size={low}{also} need {count * low + surplus} nodes, "
+                f"and the graph has {node_count}"
             )
         return range(fewest, most + 1)
 

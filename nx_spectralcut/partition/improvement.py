@@ -36,9 +36,7 @@ def refine_labels(
     k, goal = int(labels.max()) + 1, constraints.goal
     given = measure(graph, labels, k)
     nodes, groups = constraints.fixed_nodes, constraints.fixed_groups
-    pairs = np.unique(groups * k + labels[nodes])
-    keeps_fixed = len(pairs) == len(constraints.group_sizes) == len(np.unique(pairs % k))
-    is_allowed = keeps_fixed and not goal.excess(given)
+    is_allowed = constraints.allow(given)
     if is_allowed and not given.volumes.all():
         return _refine_beside_empty_parts(graph, given, constraints, rng)
 

@@ -27,7 +27,7 @@ _found: list[int] = []
 
 @cache
 def _controls() -> tuple[Any, Any]:
-    library = ctypes.CDLL(np.linalg._umath_linalg.__file__)  # type: ignore[attr-defined]
+    library = ctypes.CDLL(np.linalg._umath_linalg.__file__)
     for symbol in _SYMBOLS:
         if hasattr(library, symbol.format("set")):
             return library[symbol.format("get")], library[symbol.format("set")]

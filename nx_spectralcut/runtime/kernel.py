@@ -9,11 +9,18 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
+from numba import types
 from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+_INLINED = {"no_cpython_wrapper": True, "forceinline": True}
 
 
 class _BestEffortCache(FunctionCache):
@@ -34,5 +41,13 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Compile `function` into the kernels that call it. Python must not call it."""
-    compiled: Any = numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
+    compiled: Any = numba.njit(**_OPTIONS | _INLINED)(function)
+    resolve = compiled.get_call_template
+
+    def resolve_widened(arguments: Any, keywords: Any) -> Any:
+        # numba would compile it again for each width of integer, and for each literal.
+        widened = (types.int64 if isinstance(kind, types.Integer) else kind for kind in arguments)
+        return resolve(tuple(widened), keywords)
+
+    compiled.get_call_template = resolve_widened
     return compiled

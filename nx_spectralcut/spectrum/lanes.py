@@ -17,6 +17,7 @@ WIDTH = 8
 # To Python's type checkers, a value that exists only in compiled code.
 Lanes = Any
 _intrinsic: Callable[[Any], Any] = extending.intrinsic
+_lowering: Callable[..., Callable[[Any], Any]] = extending.lower_builtin
 
 
 class _LanesType(types.Type):
@@ -87,8 +88,8 @@ def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
     def result_type(_: Any) -> Any:
         return lambda left, right: left if isinstance(left, _LanesType) else None
 
-    @extending.lower_builtin(operation, _LanesType, _LanesType)
-    @extending.lower_builtin(operation, _LanesType, types.Float)
+    @_lowering(operation, _LanesType, _LanesType)
+    @_lowering(operation, _LanesType, types.Float)
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         (left_type, right_type), (left, right) = signature.args, arguments
         if right_type != left_type:

@@ -23,7 +23,9 @@ class Pencil(NamedTuple):
         """The same problem, on vectors that are constant on each cluster."""
         if self.masses is self.graph.volumes:
             return Pencil(coarse, coarse.volumes, np.zeros(coarse.node_count))
-        return Pencil(coarse, np.bincount(parents, self.masses), np.bincount(parents, self.leaks))
+        masses: Array = np.bincount(parents, self.masses)
+        leaks: Array = np.bincount(parents, self.leaks)
+        return Pencil(coarse, masses, leaks)
 
     def scale(self) -> float:
         """At least half the largest eigenvalue: what rounding errors are relative to."""

@@ -38,7 +38,7 @@ def _spread_centres(points: Array, weights: Floats, k: int, rng: np.random.Gener
     """Greedy k-means++: of a few points drawn by squared distance, keep the most useful."""
     norms = np.einsum("ij,ij->i", points, points)
     nearest = np.full(len(points), 4 * norms.max())
-    chosen = []
+    chosen: list[int] = []
     for draws in rng.random((k, 2 + int(np.log(k)))):
         shares = np.cumsum(weights * nearest)
         trials = shares.searchsorted(draws * shares[-1])

@@ -26,7 +26,9 @@ def balance(graph: Graph, parts: Parts, goal: Goal) -> None:
         if not goal.excess(parts) or not _relieve(graph, parts, goal, _NO_REFUGE, heap, tally):
             break
     # Each round takes the sizes strictly closer to their limits.
-    while goal.excess(parts) and _relieve(graph, parts, goal, parts.sizes.argmin(), heap, tally):
+    while goal.excess(parts) and _relieve(
+        graph, parts, goal, int(parts.sizes.argmin()), heap, tally
+    ):
         checkpoint()
 
 
@@ -35,9 +37,9 @@ def _best_relief(
     graph: Graph, parts: Parts, goal: Goal, node: int, refuge: int, tally: Tally
 ) -> tuple[float, int]:
     """The best gain for each node moved, into an adjacent part or else into the `refuge`."""
-    gain, target = best_move(graph, parts, goal, node, np.int64(1), tally)
+    gain, target = best_move(graph, parts, goal, node, 1, tally)
     if gain == -np.inf and refuge != _NO_REFUGE and refuge != parts.labels[node]:
-        target = np.uint32(refuge)
+        target = refuge
         if size_relief(graph, parts, goal, node, target) > 0 and not graph.pins[node]:
             # The limits must be met even where the cost cannot be computed.
             gain = max(move_gain(graph, parts, goal, node, target, 0.0), -2.0)
@@ -46,12 +48,12 @@ def _best_relief(
 
 @kernel
 def _relieve(graph: Graph, parts: Parts, goal: Goal, refuge: int, heap: Heap, tally: Tally) -> int:
-    queued, moves = np.int64(0), 0
+    queued, moves = 0, 0
     for first in range(len(parts.labels)):
         if parts.outside[first] > 0.0 or refuge != _NO_REFUGE:
-            gain, _ = _best_relief(graph, parts, goal, np.uint32(first), refuge, tally)
+            gain, _ = _best_relief(graph, parts, goal, first, refuge, tally)
             if gain > -np.inf:
-                queued = push(heap, queued, gain, np.uint32(first))
+                queued = push(heap, queued, gain, first)
     while queued:
         node = heap.items[0]
         queued = drop_top(heap, queued)

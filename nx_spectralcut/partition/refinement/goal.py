@@ -1,5 +1,6 @@
 """What refinement minimises, and the limits that it keeps."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,9 @@ import numpy as np
 from nx_spectralcut.graph.validation import MAX_COUNT
 from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.kernel import subroutine
+
+# Scales the sum of a few logarithms of floats to less than 2.
+_LOG_RANGE = 1000.0
 
 
 class Goal(NamedTuple):
@@ -55,6 +59,20 @@ def part_cost(goal: Goal, cut: float, volume: float) -> float:
 def cut_price(goal: Goal, volume: float) -> float:
     """What a unit of cut adds to a part's cost."""
     return 1.0 / (goal.total_volume if goal.resolution > 0.0 else volume)
+
+
+@subroutine
+def merge_gain(goal: Goal, parts: Parts, first: int, second: int, weight: float) -> float:
+    """How much is to be said for merging two parts with `weight` between them: from -2 to 2."""
+    cut, other_cut = parts.cuts[first], parts.cuts[second]
+    volume, other_volume = parts.volumes[first], parts.volumes[second]
+    if goal.resolution == 0.0:
+        joint = (cut + other_cut - 2.0 * weight) / (volume + other_volume)
+        return cut / volume + other_cut / other_volume - joint
+    # Modularity's own gain would even the volumes out. The density between the parts does not,
+    # and dividing by the root of their harmonic volume merges small parts first.
+    log_density = math.log(weight / volume) - math.log(other_volume)
+    return (log_density + 0.5 * math.log(1.0 / volume + 1.0 / other_volume)) / _LOG_RANGE
 
 
 @subroutine

@@ -1,4 +1,4 @@
-"""Greedy agglomeration: merge the adjacent parts whose union lowers the cost most."""
+"""Greedy agglomeration: merge the adjacent parts whose union the goal favours most."""
 
 import heapq
 from typing import NamedTuple
@@ -7,13 +7,13 @@ import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.graph.tally import Tally, empty_tally, tally_neighbours
-from nx_spectralcut.partition.refinement.goal import Goal, part_cost
+from nx_spectralcut.partition.refinement.goal import Goal, merge_gain
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
 from nx_spectralcut.quality.parts import Parts, measure
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 
 _END = -1
-# A merge changes the cost by less than this, so adding it ranks one kind of merge above another.
+# Gains differ by less than this, so adding it ranks one kind of merge above another.
 _PRIORITY = 4.0
 
 
@@ -65,11 +65,10 @@ def _best_partner(
     graph: Graph, parts: Parts, goal: Goal, part: int, merger: _Merger
 ) -> tuple[float, int, float]:
     """The gain of `part`'s best merge, the partner, and the weight between the two."""
-    tally, found, node = merger.tally, np.int64(0), merger.heads[part]
+    tally, found, node = merger.tally, 0, merger.heads[part]
     while node != _END:
-        found = tally_neighbours(graph, np.uint32(node), parts.labels, tally, found)
+        found = tally_neighbours(graph, node, parts.labels, tally, found)
         node = merger.links[node]
-    cut, volume = parts.cuts[part], parts.volumes[part]
     best_gain, best, best_weight = -np.inf, part, 0.0
     for slot in range(found):
         other = tally.labels[slot]
@@ -78,13 +77,9 @@ def _best_partner(
         # Inner nodes keep the label of an absorbed part, which has no size.
         if other == part or parts.sizes[other] == 0 or parts.pins[part] + parts.pins[other] > 1:
             continue
-        gain = (
-            part_cost(goal, cut, volume)
-            + part_cost(goal, parts.cuts[other], parts.volumes[other])
-            - part_cost(goal, cut + parts.cuts[other] - 2.0 * weight, volume + parts.volumes[other])
-            + _PRIORITY * (parts.sizes[part] < goal.min_size)
-            - _PRIORITY * (parts.sizes[part] + parts.sizes[other] > goal.max_size)
-        )
+        gain = merge_gain(goal, parts, part, other, weight)
+        gain += _PRIORITY * (parts.sizes[part] < goal.min_size)
+        gain -= _PRIORITY * (parts.sizes[part] + parts.sizes[other] > goal.max_size)
         if gain > best_gain:
             best_gain, best, best_weight = gain, other, weight
     return best_gain, best, best_weight
@@ -93,13 +88,13 @@ def _best_partner(
 @kernel
 def _merge(graph: Graph, parts: Parts, goal: Goal, k: int, merger: _Merger) -> int:
     """Parts are queued by their last known gain, and looked at afresh when they reach the top."""
-    heap, count, queued, merges = merger.heap, len(parts.cuts), np.int64(0), 0
+    heap, count, queued, merges = merger.heap, len(parts.cuts), 0, 0
     for node in range(len(parts.labels)):
         if parts.outside[node] > 0.0:
             merger.links[node] = merger.heads[parts.labels[node]]
             merger.heads[parts.labels[node]] = node
     for first in range(count):
-        queued = push(heap, queued, np.inf, np.uint32(first))
+        queued = push(heap, queued, np.inf, first)
     while queued and count - merges > k:
         part = heap.items[0]
         queued = drop_top(heap, queued)

@@ -55,7 +55,7 @@ def best_move(
 ) -> tuple[float, int]:
     """The gain and target of `node`'s best move to an adjacent part. The gain is -inf if none."""
     best_gain, best = -np.inf, parts.labels[node]
-    for slot in range(tally_neighbours(graph, node, parts.labels, tally, np.int64(0))):
+    for slot in range(tally_neighbours(graph, node, parts.labels, tally, 0)):
         target = tally.labels[slot]
         if target != parts.labels[node]:
             gain = move_gain(graph, parts, goal, node, target, tally.weights[target])

@@ -76,7 +76,7 @@ def _search_from_seeds(
         if parts.outside[seed] > 0.0 and work.states[seed] == _PENDING:
             work.states[seed] = _TRIED
             patience = reach.patience if budget > 0 else 0
-            gain, entries = _search_from(graph, parts, goal, reach, work, np.uint32(seed), patience)
+            gain, entries = _search_from(graph, parts, goal, reach, work, seed, patience)
             gained += gain
             read += entries
             budget -= entries * (gain == 0.0)
@@ -90,7 +90,7 @@ def _search_from(
 ) -> tuple[float, int]:
     """One search. Return its gain, and how many entries it read."""
     heap = work.heap
-    queued = push(heap, np.int64(0), 0.0, seed)
+    queued = push(heap, 0, 0.0, seed)
     moves = kept = read = 0
     gained = best = unit = floor = 0.0
     while queued and moves - kept <= patience and moves < len(work.moved):
@@ -98,13 +98,13 @@ def _search_from(
         queued = drop_top(heap, queued)
         if work.states[node] == _LOCKED:
             continue
-        gain, target = best_move(graph, parts, goal, node, np.int64(0), work.tally)
+        gain, target = best_move(graph, parts, goal, node, 0, work.tally)
         origin = parts.labels[node]
         if moves == 0:
             unit = cut_price(goal, parts.volumes[origin]) + cut_price(goal, parts.volumes[target])
             unit *= graph.degrees[node]
             floor = -reach.first_loss * unit if patience else 0.0
-        read += np.int64(graph.starts[node + 1] - graph.starts[node])
+        read = read + graph.starts[node + 1] - graph.starts[node]
         if not gained + gain >= floor:
             continue
         if queued and gain < heap.keys[0] - _NEGLIGIBLE * unit:

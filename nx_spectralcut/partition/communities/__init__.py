@@ -1,0 +1,1 @@
+"""Communities: groups that are denser than chance, rather than the lowest cut."""

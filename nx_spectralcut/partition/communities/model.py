@@ -1,0 +1,89 @@
+"""The degree-corrected planted partition: one density within communities, another between."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.graph.record import Graph
+from nx_spectralcut.hierarchy.contraction import contract
+from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.quality.parts import Parts
+
+# Keeps the densities finite when no edge crosses, or one part is everything.
+_TINY_SHARE = 1e-9
+_TEMPER_ABOVE = 2.0
+# An edge this light is no evidence beside the others; the floor keeps products in range.
+_LIGHTEST = 1e-30
+
+
+class Fit(NamedTuple):
+    """Shares of the graph's volume."""
+
+    inside: float  # On edges within parts,
+    by_chance: float  # and what chance would put there.
+
+    @property
+    def modularity(self) -> float:
+        return self.inside - self.by_chance
+
+    @property
+    def densities(self) -> tuple[float, float]:
+        """Within and between parts, relative to chance."""
+        return self.inside / self.by_chance, (1 - self.inside) / (1 - self.by_chance)
+
+    @property
+    def resolution(self) -> float:
+        """Where modularity is this model's likelihood (Newman, 2016)."""
+        within, between = self.densities
+        return (within - between) / math.log(within / between) if within > 1.01 * between else 1.0
+
+
+def fit(parts: Parts) -> Fit:
+    total = parts.volumes.sum()
+    shares = 1 - parts.cuts.sum() / total, np.square(parts.volumes / total).sum()
+    return Fit(*np.clip(shares, _TINY_SHARE, 1 - _TINY_SHARE).tolist())
+
+
+def modularity_goal(graph: Graph, resolution: float, limits: Goal | None = None) -> Goal:
+    return (limits or Goal())._replace(
+        resolution=resolution, total_volume=float(graph.volumes.sum())
+    )
+
+
+def edge_unit(graph: Graph) -> float:
+    """The weight that counts as one edge, if sums of weights are to vary as counts do."""
+    return float(graph.weights / graph.weights.sum() @ graph.weights)
+
+
+def tempered(graph: Graph) -> Graph:
+    """Weights far above the mean grow only as their logarithm, and self-loops are dropped.
+
+    One very heavy edge says little more about communities than a heavy one, and a loop nothing.
+    """
+    scale = _TEMPER_ABOVE * graph.weights.mean() if graph.entry_count else 1.0
+    weights = np.maximum(np.log1p(graph.weights / scale), _LIGHTEST)
+    plain = graph._replace(volumes=graph.degrees)
+    return plain.reweighted(weights / weights.max(initial=_LIGHTEST))
+
+
+def nats_saved(graph: Graph, parts: Parts) -> float:
+    """How much shorter the parts make a description of the graph, their own cost included."""
+    model, edges = fit(parts), graph.degrees.sum() / 2 / edge_unit(graph)
+    within, between = model.densities
+    likelihood = edges * (model.inside * math.log(within) + (1 - model.inside) * math.log(between))
+    count = parts.sizes.sum()
+    labels = parts.sizes @ np.log(count / parts.sizes)
+    return float(likelihood - labels - (parts.k - 1) / 2 * math.log(count))
+
+
+def dispersion(graph: Graph, parts: Parts) -> float:
+    """Pearson's chi-squared per pair of parts, for the weights between them: 1 under the model."""
+    between = contract(graph, parts.labels, parts.k)
+    if parts.k < 2 or not between.entry_count:
+        return 0.0
+    shares, crossing = parts.volumes / parts.volumes.sum(), between.weights.sum()
+    chances = shares[between.rows()] * shares[between.neighbours] / (1 - fit(parts).by_chance)
+    with np.errstate(divide="ignore", over="ignore"):
+        excess = (np.square(between.weights / crossing) / chances).sum() - 1
+    return float(excess * crossing / edge_unit(graph) / (parts.k * (parts.k - 1)))
