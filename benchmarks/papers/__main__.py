@@ -28,6 +28,8 @@ def main() -> None:
     options.images.mkdir(parents=True, exist_ok=True)
     # The experiments ask for the lowest cut, however lopsided.
     warnings.simplefilter("ignore", FringeCutWarning)
+    # scikit-learn's "amg" often stops short of its tolerance. Our own Yu-Shi is the control.
+    warnings.filterwarnings("ignore", "Exited", module="sklearn")
     for name in [options.only] if options.only else EXPERIMENTS:
         print(f"## {name}\n", flush=True)
         if (figure := EXPERIMENTS[name]()) is not None:

@@ -12,9 +12,9 @@ from nx_spectralcut import block_stochastic_matrix, mncut, plot, select_k
 
 # What the paper says of its matrix.
 SIZES, MEAN_ENTRY, VOLUME_RATIO, K_MAX = (10, 20, 30, 20, 20), 0.057, 15, 12
-NOISE_LEVELS = 0.1, 0.5, 1, 2, 4, 8, 16, 32
+NOISE_LEVELS = 0.5, 1, 2, 4, 8, 16
 MAPPINGS = "meila-shi", "ng-jordan-weiss"
-RUNS = 20
+RUNS = 100
 TRUTH = np.repeat(range(len(SIZES)), SIZES)
 PLOTTED = "gap/bound", "gap", "gap/eigengap", "distortion/k", "mncut/k", "eigengap"
 
@@ -65,6 +65,8 @@ def run() -> Figure:
         for name in PLOTTED:
             width = 3 if name == PLOTTED[0] else 1
             ax.semilogx(NOISE_LEVELS, choices[name].mean(axis=1), label=name, linewidth=width)
-        ax.set(title=mapping, xlabel="noise ε", ylabel="mean chosen k", ylim=(1.5, K_MAX + 0.5))
+        ax.set(title=mapping, xlabel="noise ε", ylabel="mean chosen k", ylim=(1.5, 7))
+        ax.set_xticks(NOISE_LEVELS, map(str, NOISE_LEVELS))
+        ax.minorticks_off()
     axes[0].legend(frameon=False, ncols=2, fontsize=9, loc="upper left")
     return figure

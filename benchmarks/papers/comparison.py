@@ -14,10 +14,12 @@ from nx_spectralcut import mncut, multiway_ncut, spectral_rounding, variation_of
 Method = Callable[[Any, int], Any]
 
 PEER, UNREFINED, DEFAULT = "Yu-Shi (scikit-learn)", "`refine=False`", "`spectral_rounding`"
+CONTROL = "Yu-Shi (ours)"
 METHODS: dict[str, Method] = {
     UNREFINED: partial(spectral_rounding, refine=False),
     DEFAULT: spectral_rounding,
     "`multiway_ncut`": multiway_ncut,
+    CONTROL: partial(multiway_ncut, method="yu-shi", refine=False),
 }
 
 
@@ -30,11 +32,14 @@ class Answer(NamedTuple):
 Trial = dict[str, Answer]
 
 
-def yu_shi(graph: Any, k: int) -> Any:
-    return spectral_clustering(graph, n_clusters=k, assign_labels="discretize", random_state=0)
+def compare(graph: Any, k: int, solver: str, methods: Mapping[str, Method] = METHODS) -> Trial:
+    """`solver` is scikit-learn's. On images, "amg" is much faster than its default, "arpack"."""
 
+    def yu_shi(graph: Any, k: int) -> Any:
+        return spectral_clustering(
+            graph, n_clusters=k, eigen_solver=solver, assign_labels="discretize", random_state=0
+        )
 
-def compare(graph: Any, k: int, methods: Mapping[str, Method] = METHODS) -> Trial:
     runs = {name: timed(partial(f, graph, k)) for name, f in {PEER: yu_shi, **methods}.items()}
     return {name: Answer(labels, mncut(graph, labels), s) for name, (s, labels) in runs.items()}
 

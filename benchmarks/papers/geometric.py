@@ -33,7 +33,7 @@ def run() -> Figure:
         )
         for scheme in OTHER_SCHEMES
     }
-    trials = [compare(geometric_graph(seed)[0], K, methods) for seed in range(GRAPHS)]
+    trials = [compare(geometric_graph(seed)[0], K, "arpack", methods) for seed in range(GRAPHS)]
     print_comparison("Table 1", trials, ["0.690 ± 0.113", "0.910 ± 0.219", "1.935"])
 
     graph, points = geometric_graph(0)

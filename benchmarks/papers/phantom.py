@@ -7,13 +7,21 @@ from matplotlib.figure import Figure
 from scipy import ndimage
 from skimage import data
 
-from benchmarks.papers.comparison import DEFAULT, PEER, caption, compare, print_comparison
+from benchmarks.papers.comparison import (
+    DEFAULT,
+    PEER,
+    UNREFINED,
+    caption,
+    compare,
+    print_comparison,
+)
 from benchmarks.papers.report import mean_and_deviation, print_table
 from nx_spectralcut import graph_from_image, plot
 
-# The ventricle is 0.2 darker than the tissue around it.
+TISSUE = 0.2  # Its brightness. The ventricle's is 0.
 NOISE_LEVELS = 0.05, 0.1, 0.2
-SCANS_PER_LEVEL = 10
+SCANS_PER_LEVEL = 20
+SCORED = PEER, UNREFINED, DEFAULT
 SHAPE = 80, 50
 # In the phantom's 400 by 400 pixels.
 VENTRICLE_CENTRE, PIXEL_SIZE = (200, 156), 2.5
@@ -22,6 +30,9 @@ VENTRICLE_CENTRE, PIXEL_SIZE = (200, 156), 2.5
 def scan(noise: float, rng: np.random.Generator) -> tuple[Any, Any]:
     """A turned and shifted window on the larger ventricle, and the ventricle's pixels in it."""
     phantom = data.shepp_logan_phantom()
+    # The skull is stripped first, as is usual for brain scans. It would be the lowest cut.
+    skull = phantom > 0.9
+    phantom = np.where(ndimage.binary_fill_holes(skull) & ~skull, phantom, TISSUE)
     regions = ndimage.label(phantom < 0.15)[0]
     ventricle = regions == regions[VENTRICLE_CENTRE]
     angle = rng.uniform(-0.2, 0.2)
@@ -45,16 +56,16 @@ def run() -> Figure:
     axes = iter(figure.subplots(1, 2 * len(NOISE_LEVELS)))
     for noise in NOISE_LEVELS:
         images, truths = zip(*(scan(noise, rng) for _ in range(SCANS_PER_LEVEL)), strict=True)
-        found = [compare(graph_from_image(image), 2) for image in images]
+        found = [compare(graph_from_image(image), 2, "amg") for image in images]
         trials += found
         rows.append([f"Noise {noise}"])
-        for name in found[0]:
+        for name in SCORED:
             shares = list(map(precision, (trial[name].labels for trial in found), truths))
             rows[-1].append(mean_and_deviation(shares))
         for name in PEER, DEFAULT:
             ax = plot.segments(images[0], found[0][name].labels, next(axes))
             ax.set_title(f"{caption(name, found[0][name])}\nnoise {noise}", fontsize=9)
-    paper = ["The paper", "0.37 ± 0.12", "0.95 ± 0.04", "", ""]
-    print_table(["Table 3", *trials[0]], [paper, *rows])
+    paper = ["The paper", "0.37 ± 0.12", "0.95 ± 0.04", ""]
+    print_table(["Table 3", *SCORED], [paper, *rows])
     print_comparison("Table 4", trials, ["0.598 ± 0.237", "1.856 ± 0.192", "0.611"])
     return figure

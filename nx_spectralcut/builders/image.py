@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # Without a least weight, any speck inside a sharp outline is a cut that costs nothing.
 _LEAST_WEIGHT = 1e-3
+# The unit of contour is at least this share of the steepest gradient, as drawings are mostly flat.
+_LEAST_UNIT = 0.01
 _BYTES_PER_EDGE = 64
 
 
@@ -26,15 +28,15 @@ def graph_from_image(
     *,
     radius: float = 10,
     share: float = 0.15,
-    scale: float = 0.1,
+    scale: float = 1.0,
     blur: float = 1.5,
     seed: Any = 0,
 ) -> "csr_array":
     """Join nearby pixels, weakly where a contour runs between them.
 
     An edge weighs ``exp(-c**2 / (2 * scale**2))``, and at least 0.001, where ``c`` is the
-    strongest contour on the straight line between its pixels, as a share of the strongest in the
-    image. The defaults of `radius` and `share` are Tolliver and Miller's.
+    strongest contour on the straight line between its pixels, in units of the image's median
+    gradient. The defaults of `radius` and `share` are Tolliver and Miller's.
 
     Parameters
     ----------
@@ -124,7 +126,7 @@ def as_channels(image: Any) -> Floats:
 
 
 def _contours(channels: Floats, blur: float) -> list[Floats]:
-    """The contour, from 0 to 1, between each pixel and the next one down, and to the right.
+    """The contour between each pixel and the next one down, and to the right.
 
     Contours lie between pixels, where the Laplacian changes sign, and are as strong as the
     gradient there. The gradient alone is a wide band, which would cut off the pixels inside it.
@@ -135,7 +137,8 @@ def _contours(channels: Floats, blur: float) -> list[Floats]:
     for index, channel in enumerate(np.moveaxis(channels, 2, 0)):
         slopes += gaussian_gradient_magnitude(channel, blur) ** 2
         bends[..., index] = laplace(gaussian_filter(channel, blur))
-    slopes = np.sqrt(slopes / (slopes.max() or 1.0))
+    slopes = np.sqrt(slopes)
+    slopes /= max(float(np.median(slopes)), _LEAST_UNIT * slopes.max()) or 1.0
     return [
         np.maximum(slopes[here], slopes[there]) * ((bends[here] * bends[there]).sum(axis=2) <= 0)
         for here, there in [(np.s_[:-1, :], np.s_[1:, :]), (np.s_[:, :-1], np.s_[:, 1:])]
