@@ -31,7 +31,7 @@ def test_weights_follow_the_formula(dimensions, n_neighbors, scale):
     points = np.random.default_rng(0).normal(size=(150, dimensions)) + 1000
     distances = distances_to_others(points)
     if scale is None:
-        own = np.sort(distances)[:, 6]
+        own = np.sort(distances)[:, 103 if n_neighbors == 1000 else 6]
         expected = np.maximum(np.exp(-(distances**2) / np.outer(own, own)), 1e-8)
     else:
         expected = np.exp(-(distances**2) / (2 * scale**2))
@@ -81,10 +81,18 @@ def test_units_change_nothing(unit):
 
 
 @pytest.mark.parametrize("n_neighbors", [10, None])
-def test_copies_of_a_point_are_fully_similar(n_neighbors):
+def test_copies_of_a_point_stay_together(n_neighbors):
     graph = graph_from_points(np.repeat([[0.1, 7], [3, 0.3]], 20, axis=0), n_neighbors=n_neighbors)
-    assert graph[:20, :20].data.min() == graph[20:, 20:].data.min() == 1
+    assert (graph.toarray()[0, 1:20] == 1).all()
+    assert not graph.diagonal().any()
     assert multiway_ncut(graph, 2).tolist() == [0] * 20 + [1] * 20
+    assert (graph_from_points(np.ones((5, 6)), n_neighbors=n_neighbors).data == 1).all()
+
+
+def test_rounded_data_does_not_fall_apart():
+    truth = np.repeat(range(3), 500)
+    points = 8 * np.eye(3)[truth, :2] + np.random.default_rng(0).normal(size=(1500, 2)).round()
+    assert variation_of_information(multiway_ncut(graph_from_points(points), 3), truth) < 0.05
 
 
 def test_forms_of_points():

@@ -22,6 +22,8 @@ def nearest_neighbours(points: Floats, count: int) -> tuple[Floats, Array]:
 
     The coordinates must be within ±1.
     """
+    if not count:
+        return np.empty((len(points), 0)), np.empty((len(points), 0), np.int32)
     order, squares, rows = (_by_tree if _tree_prunes(points, count) else _by_products)(
         points, count
     )

@@ -9,7 +9,7 @@ import numpy as np
 from nx_spectralcut.api.arguments import check_count
 from nx_spectralcut.builders.checks import check_positive, finite_array, normalise
 from nx_spectralcut.builders.neighbours import nearest_neighbours
-from nx_spectralcut.graph.record import Floats
+from nx_spectralcut.graph.record import Array, Floats
 from nx_spectralcut.graph.validation import MAX_COUNT, check_size
 from nx_spectralcut.runtime.blas import single_threaded_blas
 from nx_spectralcut.runtime.memory import require_memory
@@ -17,8 +17,9 @@ from nx_spectralcut.runtime.memory import require_memory
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# Zelnik-Manor and Perona's choice of the neighbour whose distance is a point's own scale.
-_SCALE_NEIGHBOUR = 7
+# Zelnik-Manor and Perona take a point's own scale from its seventh neighbour. With more than ten
+# neighbours the scale must widen too, or the extra ones would weigh almost nothing.
+_SCALE_NEIGHBOUR, _SCALE_SHARE = 7, 0.7
 # A self-tuned weight is at least this, so that an outlier stays joined to its neighbours.
 _LEAST_WEIGHT = 1e-8
 _BYTES_PER_COORDINATE, _BYTES_PER_NEIGHBOUR, _BYTES_PER_PAIR = 32, 80, 13
@@ -31,7 +32,8 @@ def graph_from_points(
     """Join each point to its nearest neighbours, with weights that fall with distance.
 
     By default, points at Euclidean distance ``d`` get the weight ``exp(-d**2 / (s_i * s_j))``,
-    and at least 1e-8, where a point's own scale ``s_i`` is the distance to its seventh neighbour.
+    and at least 1e-8, where a point's own scale ``s_i`` is the distance to its seventh neighbour
+    (with over ten neighbours, to the one 70% of the way along them).
     That needs no tuning, ignores the data's units, and suits clusters of different densities.
 
     Parameters
@@ -40,7 +42,8 @@ def graph_from_points(
         A row for each point. A flat array holds points on a line. Sparse rows are made dense.
     n_neighbors : int or None
         Two points are joined if either is among this many nearest to the other. None joins all
-        pairs, which takes memory in proportion to the square of their number.
+        pairs, which takes memory in proportion to the square of their number. Copies of a point
+        count as one neighbour, and are joined to the first of them with weight 1.
     scale : float, optional
         One width for all points: the weights are then ``exp(-d**2 / (2 * scale**2))``.
 
@@ -72,13 +75,9 @@ def graph_from_points(
         return csr_array((1, 1))
     with np.errstate(under="ignore", over="ignore"):
         exponent = normalise(points)
-        widths = None
-        if scale is not None:
-            widths = np.full(len(points), np.ldexp(math.sqrt(2) * scale, -exponent))
+        width = None if scale is None else float(np.ldexp(math.sqrt(2) * scale, -exponent))
         graph = (
-            _all_pairs(points, widths)
-            if n_neighbors is None
-            else _near(points, n_neighbors, widths)
+            _all_pairs(points, width) if n_neighbors is None else _near(points, n_neighbors, width)
         )
     graph.eliminate_zeros()
     if 2 * (stranded := np.count_nonzero(np.diff(graph.indptr) == 0)) > len(points):
@@ -104,32 +103,37 @@ def _as_rows(points: Any) -> Floats:
     return np.ascontiguousarray(rows.reshape(len(rows), -1))
 
 
-def _near(points: Floats, n_neighbors: int, widths: Floats | None) -> "csr_array":
+def _near(points: Floats, n_neighbors: int, width: float | None) -> "csr_array":
     from scipy.sparse import csr_array
 
-    size, count = len(points), min(n_neighbors, len(points) - 1)
+    size, (firsts, originals) = len(points), _distinct(points)
+    count = min(n_neighbors, len(firsts) - 1)
     purpose = f"{count:,} neighbours for each of {size:,} points"
     require_memory(_BYTES_PER_NEIGHBOUR * size * count, purpose, "lower n_neighbors")
-    check_size(size, 2 * size * count)
-    squares, neighbours = nearest_neighbours(points, count)
-    least = _LEAST_WEIGHT if widths is None else 0.0
-    widths = _own_scales(squares) if widths is None else widths
-    _to_weights(squares, widths[:, None] * widths.take(neighbours), least)
-    starts = np.arange(size + 1, dtype=np.int32) * np.int32(count)
-    arcs = csr_array((squares.ravel(), neighbours.ravel(), starts), shape=(size, size))
+    check_size(size, 2 * size * (count + 1))
+    squares, neighbours = nearest_neighbours(points.take(firsts, axis=0), count)
+    widths = _widths(squares, width)
+    _to_weights(squares, widths[:, None] * widths.take(neighbours), width)
+    weights = squares
+    if len(firsts) < size:
+        # A copy is joined to its original, and to the original's neighbours.
+        is_copy = firsts[originals] != np.arange(size)
+        weights = np.column_stack([weights[originals], is_copy])
+        neighbours = firsts[np.column_stack([neighbours[originals], originals])]
+    starts = np.arange(size + 1, dtype=np.int32) * np.int32(weights.shape[1])
+    arcs = csr_array((weights.ravel(), neighbours.ravel(), starts), shape=(size, size))
     arcs.sort_indices()
     return arcs.maximum(arcs.T)
 
 
-def _all_pairs(points: Floats, widths: Floats | None) -> "csr_array":
+def _all_pairs(points: Floats, width: float | None) -> "csr_array":
     from scipy.sparse import csr_array
 
-    size = len(points)
+    size, (firsts, originals) = len(points), _distinct(points)
     require_memory(_BYTES_PER_PAIR * size**2, f"all pairs of {size:,} points", "give n_neighbors")
     check_size(size, size**2)
-    least = _LEAST_WEIGHT if widths is None else 0.0
-    if widths is None:
-        widths = _own_scales(nearest_neighbours(points, min(_SCALE_NEIGHBOUR, size - 1))[0])
+    count = min(_SCALE_NEIGHBOUR, len(firsts) - 1) if width is None else 0
+    widths = _widths(nearest_neighbours(points[firsts], count)[0], width)[originals]
     # Centred, so that the squared norms do not swamp the distances.
     points = points - np.median(points[:: 1 + size // 100], axis=0)
     with single_threaded_blas():
@@ -140,23 +144,38 @@ def _all_pairs(points: Floats, widths: Floats | None) -> "csr_array":
         squares = weights[rows]
         squares *= -2
         squares += norms[rows, None] + norms
-        _to_weights(squares, widths[rows, None] * widths, least)
+        _to_weights(squares, widths[rows, None] * widths, width)
     np.fill_diagonal(weights, 0)
     columns = np.tile(np.arange(size, dtype=np.int32), size)
     starts = np.arange(size + 1, dtype=np.int32) * np.int32(size)
     return csr_array((weights.ravel(), columns, starts), shape=(size, size))
 
 
-def _own_scales(squares: Floats) -> Floats:
-    """Each point's scale. A point whose neighbours are all its copies takes the typical one."""
-    scales = np.sqrt(squares[:, :_SCALE_NEIGHBOUR][:, -1])
-    if scales.any() and not scales.all():
-        scales[scales == 0] = np.median(scales[scales > 0])
-    return scales
+def _distinct(points: Floats) -> tuple[Array, Array]:
+    """The first row of each distinct point, and for each row, which of those it equals.
+
+    Copies do not count as neighbours, or rounded data would fall into a component for each value.
+    """
+    firsts = originals = np.arange(len(points))
+    if not np.diff(np.sort(points[:, 0])).all():
+        # Rows compare quickly as bytes. Adding zero turns -0.0 into 0.0.
+        keys = (points + 0.0).view(f"V{points[0].nbytes}").ravel()
+        _, found, which = np.unique(keys, return_index=True, return_inverse=True)
+        firsts = np.sort(found)
+        originals = np.searchsorted(firsts, found)[which]
+    return firsts.astype(np.int32), originals
 
 
-def _to_weights(squares: Floats, widths: Floats, least: float) -> None:
-    """Turn squared distances into weights, in place. `widths` are squared too."""
-    squares /= -np.maximum(widths, np.finfo(float).tiny)
+def _widths(squares: Floats, width: float | None) -> Floats:
+    """Each point's scale: `width`, or its own, from the squared distances to its neighbours."""
+    if width is None:
+        rank = max(_SCALE_NEIGHBOUR, round(_SCALE_SHARE * squares.shape[1]))
+        return np.sqrt(squares[:, :rank].max(axis=1, initial=0.0))
+    return np.full(len(squares), width)
+
+
+def _to_weights(squares: Floats, products: Floats, width: float | None) -> None:
+    """Turn squared distances into weights in place, given the `products` of both ends' scales."""
+    squares /= -np.maximum(products, np.finfo(float).tiny)
     np.exp(squares, out=squares)
-    np.clip(squares, least, 1.0, out=squares)
+    np.clip(squares, _LEAST_WEIGHT if width is None else 0.0, 1.0, out=squares)
