@@ -58,7 +58,7 @@ class Selection:
 
     def to_dataframe(self) -> Any:
         """A pandas DataFrame with a row for each k and a column for each criterion."""
-        pandas = import_extra("pandas", "files")
+        pandas = import_extra("pandas", "pandas")
         return pandas.DataFrame(self.criteria, index=pandas.Index(self.ks, name="k"))
 
     def __repr__(self) -> str:

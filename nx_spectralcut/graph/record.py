@@ -88,10 +88,17 @@ class Graph(NamedTuple):
         return self.degrees[nodes], self.volumes[nodes], self.sizes[nodes], self.pins[nodes]
 
 
-def from_rows(starts: Array, neighbours: Array, weights: Floats, loops: Floats | None) -> Graph:
+def from_rows(
+    starts: Array,
+    neighbours: Array,
+    weights: Floats,
+    loops: Floats | None,
+    *,
+    all_ones: bool = False,
+) -> Graph:
     """Wrap rows that are known to be symmetric, positive and free of self-loops."""
     starts, neighbours = as_indices(starts), as_indices(neighbours)
-    degrees = row_sums(starts, weights)
+    degrees = np.diff(starts).astype(float) if all_ones else row_sums(starts, weights)
     volumes = degrees if loops is None else degrees + loops
     sizes, pins = np.ones(len(degrees), INDEX), np.zeros(len(degrees), INDEX)
     return Graph(starts, neighbours, weights, degrees, volumes, sizes, pins)

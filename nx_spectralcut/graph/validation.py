@@ -108,7 +108,9 @@ def build_graph(rows: Rows, *, directed: bool = False) -> tuple[Rows, Graph]:
         loops[columns[on_diagonal]] = weights[on_diagonal]
         starts = starts - np.concatenate([[0], np.cumsum(loops > 0)])
         columns, weights = columns[~on_diagonal], weights[~on_diagonal]
-    return rows, from_rows(starts, columns, weights, loops)
+    return rows, from_rows(
+        starts, columns, weights, loops, all_ones=survey.lightest == survey.heaviest
+    )
 
 
 def _well_formed(rows: Rows) -> Rows:
@@ -140,6 +142,8 @@ def _canonical(rows: Rows, directed: bool) -> tuple[Rows, _Survey]:
     if not directed and (survey := _survey(rows)).is_symmetric:
         return rows, survey
     matrix = matrix + matrix.T
+    if np.isinf(matrix.data.max(initial=0.0)):
+        raise nx.NetworkXError("the weights add up to more than a float can hold; scale them down")
     rows = _well_formed(Rows(matrix.indptr, matrix.indices, matrix.data))
     return rows, _survey(rows)
 

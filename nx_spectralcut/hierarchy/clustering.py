@@ -7,21 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices
-from nx_spectralcut.graph.tally import Tally, empty_tally, tally_neighbours
+from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices, row_blocks
+from nx_spectralcut.graph.tally import Tally, tally_neighbours
 from nx_spectralcut.runtime.kernel import kernel
-from nx_spectralcut.runtime.threads import checkpoint
+from nx_spectralcut.runtime.seeds import paired
+from nx_spectralcut.runtime.threads import checkpoint, map_parallel
 
 NO_ZONES = np.empty(0, INDEX)
 
 _SAMPLED_NODES = 128
-# The second sweep lets nodes correct a choice that they made among singletons.
-_SWEEPS = 2
 # A node may raise a cluster's cut / volume by this factor at most. Modularity alone would send
 # nodes of the core into the small, well-separated clusters that the lowest cuts are made of.
 _MOST_HARM = 2.0
-# Nodes are visited in shuffled runs of consecutive ones, which keeps memory access local.
-_RUN_LENGTH = 64
+_RUN_LENGTH = 256
 _ENTRIES_PER_CALL = 2**23
 
 
@@ -41,51 +39,85 @@ def find_clusters(
     fewest: int,
     growth: float,
     least_resolution: float = 0.0,
+    sweeps: int = 2,
 ) -> tuple[Indices, int]:
     """Each node's cluster, and their number, which is at least `fewest`.
 
     No cluster spans two `zones` or holds two pins. A larger `growth` gives larger clusters,
     but none forms that would lower modularity at `least_resolution`, which is per unit of volume.
+    A second sweep lets nodes correct a choice that they made among singletons.
     """
     node_count = graph.node_count
-    order = _visiting_order(node_count, rng)
-    affinities = np.empty(min(node_count, _SAMPLED_NODES))
-    sample = order[:: node_count // len(affinities)].copy()
-    found = _best_affinities(graph, zones, sample, affinities)
-    # Reading the resolution off the graph lets most nodes merge, whatever the weights are.
-    affinities[:found].sort()
-    resolution = max(affinities[found // 2] / growth if found else 0.0, least_resolution)
+    resolution = max(_resolution(graph, zones, growth), least_resolution)
+    labels, populations = np.arange(node_count, dtype=INDEX), np.ones(node_count, INDEX)
+    clusters = _Clusters(labels, graph.degrees.copy(), graph.volumes.copy(), populations)
+    tallied = np.zeros(node_count)
 
-    labels = np.arange(node_count, dtype=INDEX)
-    clusters = _Clusters(
-        labels, graph.degrees.copy(), graph.volumes.copy(), np.ones(node_count, INDEX)
-    )
-    tally, spare = empty_tally(node_count), node_count - fewest
-    step = node_count // (1 + graph.entry_count // _ENTRIES_PER_CALL) + 1
-    for _ in range(_SWEEPS):
-        for first in range(0, node_count, step):
+    def sweep(nodes: Indices, spare: int) -> int:
+        tally = Tally(tallied, np.empty(node_count + 1, INDEX))
+        step = node_count // (1 + graph.entry_count // _ENTRIES_PER_CALL) + 1
+        for first in [*range(0, len(nodes), step)] * sweeps:
             checkpoint()
-            nodes = order[first : first + step]
-            spare = _move_nodes(graph, zones, resolution, nodes, spare, clusters, tally)
+            some = nodes[first : first + step]
+            spare = _move_nodes(graph, zones, resolution, some, spare, clusters, tally)
+        return spare
+
+    def sweep_interior(task: tuple[tuple[int, int], np.random.Generator]) -> tuple[Indices, int]:
+        (first, stop), own_rng = task
+        nodes, border = _visiting_order(first, stop, own_rng), np.empty(stop - first, INDEX)
+        inside = _set_border_aside(graph, first, stop, nodes, border)
+        share = (node_count - fewest) * inside // node_count
+        return border[: len(nodes) - inside], share - sweep(nodes[:inside], share)
+
+    blocks = row_blocks(graph.starts)
+    if len(blocks) == 1:
+        sweep(_visiting_order(0, node_count, rng), node_count - fewest)
+    else:
+        # Nodes whose neighbours all lie in their own block cannot disturb another block's.
+        done = map_parallel(sweep_interior, paired(rng, blocks))
+        borders, merges = zip(*done, strict=True)
+        sweep(np.concatenate(borders), node_count - fewest - sum(merges))
     return labels, _renumber(clusters)
 
 
-def _visiting_order(node_count: int, rng: np.random.Generator) -> Indices:
-    if node_count <= _RUN_LENGTH**2:
-        order = np.arange(node_count, dtype=INDEX)
-        rng.shuffle(order)
-        return order
-    runs = rng.permutation(-(-node_count // _RUN_LENGTH)).astype(INDEX) * INDEX(_RUN_LENGTH)
-    order = np.add.outer(runs, rng.permutation(_RUN_LENGTH).astype(INDEX)).ravel()
-    return order[order < node_count]
+def _resolution(graph: Graph, zones: Indices, growth: float) -> float:
+    """Read off the graph, so that most nodes can merge whatever the weights are."""
+    affinities = np.empty(min(graph.node_count, _SAMPLED_NODES))
+    found = _best_affinities(graph, zones, affinities)
+    if not found:
+        return 0.0
+    affinities[:found].sort()
+    return float(affinities[found // 2]) / growth
+
+
+def _visiting_order(first: int, stop: int, rng: np.random.Generator) -> Indices:
+    """Every run of consecutive nodes in the same shuffled order, which keeps memory access local."""
+    run = np.arange(min(stop - first, _RUN_LENGTH), dtype=INDEX)
+    rng.shuffle(run)
+    order = np.add.outer(np.arange(first, stop, len(run), dtype=INDEX), run).ravel()
+    return order[order < stop]
 
 
 @kernel
-def _best_affinities(graph: Graph, zones: Indices, nodes: Indices, affinities: Floats) -> int:
-    """For each node that can merge, the highest resolution at which it would."""
+def _set_border_aside(graph: Graph, first: int, stop: int, nodes: Indices, border: Indices) -> int:
+    """Move the nodes with a neighbour outside the range to `border`. Return how many remain."""
+    inside = 0
+    for position in range(len(nodes)):
+        node = nodes[position]
+        entry, end = graph.starts[node] + 0, graph.starts[node + 1]
+        while entry < end and first <= graph.neighbours[entry] < stop:
+            entry += 1
+        nodes[inside] = border[position - inside] = node
+        inside += entry == end
+    return inside
+
+
+@kernel
+def _best_affinities(graph: Graph, zones: Indices, affinities: Floats) -> int:
+    """For evenly spaced nodes that can merge, the highest resolution at which it would."""
     found = 0
     for position in range(len(affinities)):
-        node = nodes[position]
+        node = position * len(graph.volumes) // len(affinities)
         best = 0.0
         for entry in range(graph.starts[node], graph.starts[node + 1]):
             other = graph.neighbours[entry]

@@ -50,8 +50,10 @@ def coarsen(
         finished = graph.node_count - int(np.count_nonzero(graph.degrees))
         if graph.node_count - finished <= 2 * size:
             break
+        # Single edges say little, so a second look at them would cost more than it gains.
+        sweeps = 2 if hierarchy.parents else 1
         clusters, count = find_clusters(
-            graph, rng, zones, size + finished, growth, least_resolution
+            graph, rng, zones, size + finished, growth, least_resolution, sweeps
         )
         if count == graph.node_count:
             break

@@ -1,7 +1,6 @@
 """The multilevel MNCut solver: coarsen, agglomerate, refine, and combine several such answers."""
 
 import logging
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,8 @@ from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import merge_down, pack
 from nx_spectralcut.partition.refinement.search import Reach
 from nx_spectralcut.quality.parts import Parts, measure
-from nx_spectralcut.runtime.seeds import spawn
+from nx_spectralcut.runtime.progress import report_step
+from nx_spectralcut.runtime.seeds import paired
 from nx_spectralcut.runtime.threads import map_parallel, map_serial
 
 logger = logging.getLogger(__name__)
@@ -22,18 +22,26 @@ logger = logging.getLogger(__name__)
 _LEAST_COARSE_NODES = 16
 # On smaller graphs, threads would only wait for the interpreter.
 _PARALLEL_ENTRIES = 2**13
+# On smaller graphs, even the default effort takes only milliseconds.
+_FAST_ENTRIES = 2**11
+# Generations without a gain before the search ends.
+_PATIENCE = 4
 
 
 class Effort(NamedTuple):
+    """Each generation makes independent answers, and combines them with the best so far."""
+
     style: Style
-    passes: int  # Independent answers,
-    recombinations: int  # and rounds of combining them.
+    growths: tuple[float, ...]  # One answer with each. Different clusters reveal different cuts.
+    generations: int
 
 
 EFFORTS = {
-    "fast": Effort(Style(growth=30.0), passes=1, recombinations=0),
-    "default": Effort(Style(), passes=2, recombinations=1),
-    "thorough": Effort(Style(reach=Reach(8, 100, 0.5, 2.0, 4.0)), passes=16, recombinations=4),
+    "fast": Effort(Style(reach=Reach(2, 15, 0.5, 2.0, 0.1)), (100.0,), 1),
+    "default": Effort(Style(30.0, Reach(3, 20, 0.5, 2.0, 0.3)), (30.0, 60.0, 100.0, 300.0), 1),
+    "thorough": Effort(
+        Style(8.0, Reach(4, 100, 0.5, 3.0, 1.0), 3.0, 4), (3.0, 10.0, 30.0, 100.0), 10
+    ),
 }
 
 
@@ -43,13 +51,28 @@ def multilevel_cut(
     """The labels of `k` parts of low MNCut, for a graph in which every node has volume."""
     if graph.node_count <= exact.MAX_NODES and not (goal.limits_sizes or graph.pins.any()):
         return exact.exact_cut(graph, k)
+    if effort is EFFORTS["fast"] and graph.entry_count < _FAST_ENTRIES:
+        effort = EFFORTS["default"]
     run = map_parallel if graph.entry_count > _PARALLEL_ENTRIES else map_serial
-    style = effort.style
-    pool = run(lambda own: one_pass(graph, k, goal, style, own), spawn(rng, effort.passes))
-    for _ in range(effort.recombinations):
-        logger.debug("MNCut so far: %s", [parts.mncut() for parts in pool])
-        pool = run(partial(recombine, graph, pool, goal, style), spawn(rng, 2))
-    return min(pool, key=goal.rank).labels
+
+    def fresh(task: tuple[float, np.random.Generator]) -> Parts:
+        return one_pass(graph, k, goal, effort.style._replace(growth=task[0]), task[1])
+
+    def combined(task: tuple[list[Parts], np.random.Generator]) -> Parts:
+        return recombine(graph, task[0], goal, effort.style, task[1])
+
+    bests: list[Parts] = []
+    for generation in range(effort.generations):
+        pool = sorted(bests[-1:] + run(fresh, paired(rng, effort.growths)), key=goal.rank)
+        if len(pool) > 1:
+            # All boundaries together offer the most; two answers leave the larger clusters.
+            pool = run(combined, paired(rng, [pool, pool[:2]]))
+        bests = [*bests[-_PATIENCE:], min(pool, key=goal.rank)]
+        logger.debug("generation %d: MNCut %.6g", generation, bests[-1].mncut())
+        report_step("combining")
+        if len(bests) > _PATIENCE and goal.rank(bests[0]) == goal.rank(bests[-1]):
+            break
+    return bests[-1].labels
 
 
 def one_pass(graph: Graph, k: int, goal: Goal, style: Style, rng: np.random.Generator) -> Parts:

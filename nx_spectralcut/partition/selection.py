@@ -12,7 +12,7 @@ from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import pack
 from nx_spectralcut.quality.parts import measure
 from nx_spectralcut.runtime.progress import report_step
-from nx_spectralcut.runtime.seeds import spawn
+from nx_spectralcut.runtime.seeds import paired
 from nx_spectralcut.runtime.threads import map_parallel
 from nx_spectralcut.spectrum.eigenpairs import Eigenpairs
 
@@ -58,12 +58,12 @@ def sweep(
         report_step("partitions")
         spreads = _spreads(points, parts.labels, k)
         if not rounding.unit_rows:
-            spreads *= np.square(max(vectors.max(), -vectors.min())) * graph.volumes.sum()
+            spreads *= np.square(max(vectors.max(), -vectors.min()))
         labels = parts.labels.astype(np.min_scalar_type(k))
         return labels, parts.mncut(), spreads.sum(), (spreads / parts.sizes).sum()
 
     # The largest first, so that the threads finish together.
-    found = map_parallel(partition, list(zip(ks, spawn(rng, len(ks)), strict=True))[::-1])[::-1]
+    found = map_parallel(partition, paired(rng, ks)[::-1])[::-1]
     cuts, distortions, mean_distortions = np.array([row[1:] for row in found]).T
     k = np.array(ks)
     bounds = np.minimum(np.cumsum(pairs.lower_values())[k - 1], cuts)

@@ -20,7 +20,7 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "_nrt": False,
 }
-_INLINED = {"no_cpython_wrapper": True, "forceinline": True}
+_INLINED: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": True}
 
 
 class _BestEffortCache(FunctionCache):

@@ -1,11 +1,14 @@
 """Random generators that leave global state alone."""
 
 import random
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 import networkx as nx
 import numpy as np
+
+Task = TypeVar("Task")
 
 
 def as_integer(seed: Any) -> int:
@@ -29,3 +32,10 @@ def as_generator(seed: Any) -> np.random.Generator:
 def spawn(rng: np.random.Generator, count: int) -> list[np.random.Generator]:
     """A generator for each of `count` tasks, so that the order in which they run cannot matter."""
     return [np.random.default_rng(seed) for seed in rng.integers(2**63, size=count).tolist()]
+
+
+def paired(
+    rng: np.random.Generator, tasks: Sequence[Task]
+) -> list[tuple[Task, np.random.Generator]]:
+    """Each task with a generator of its own."""
+    return list(zip(tasks, spawn(rng, len(tasks)), strict=True))

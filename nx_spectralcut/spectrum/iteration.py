@@ -28,6 +28,9 @@ _SINGLE_MASSES = 1e-12, 1e12
 # as the error that is allowed.
 _PATIENCE = 30
 _MAX_ITERATIONS = 2000
+_CALIBRATION = 4
+# Eigenvalues and errors within this factor of double precision's floor count as zero.
+_NOISE_MARGIN = 16
 
 
 class Accuracy(NamedTuple):
@@ -77,20 +80,23 @@ def _converges(solver: Lobpcg, wanted: int, accuracy: Accuracy) -> bool:
     for iteration in range(_MAX_ITERATIONS):
         solver.precondition(active)
         values = solver.values[:wanted]
+        history.append((float(values.sum()), float(solver.errors[:wanted].sum())))
         # No eigenvalue is negative, so none is further off than its own size.
-        errors = np.minimum(solver.errors[:wanted], values)
-        allowed = accuracy.relative * values.sum() + accuracy.absolute
-        logger.debug("iteration %d: error %.1e, allowed %.1e", iteration, errors.sum(), allowed)
+        errors = np.minimum(solver.errors[:wanted] * _understatement(history), values)
+        error, allowed = errors.sum(), accuracy.relative * values.sum() + accuracy.absolute
+        logger.debug("iteration %d: error %.1e, allowed %.1e", iteration, error, allowed)
         report_step("eigenvectors")
-        if solver.has_drifted or not np.isfinite(errors).all():
+        if solver.has_drifted or not np.isfinite(error):
             return False
-        if errors.sum() <= allowed or values[-1] <= solver.least_value:
+        has_stalled = (
+            iteration >= _PATIENCE and history[-_PATIENCE][0] - history[-1][0] < allowed / _PATIENCE
+        )
+        noise = _NOISE_MARGIN * solver.least_value
+        if error <= allowed or values[-1] <= noise or (has_stalled and error <= noise * wanted):
+            solver.errors[:wanted] = np.where(values <= noise, values, errors)
             return True
-        if is_single and allowed < _SINGLE_NOISE * wanted:
+        if has_stalled or (is_single and allowed < _SINGLE_NOISE * wanted):
             return False
-        history.append(values.sum())
-        if iteration >= _PATIENCE and history[-_PATIENCE] - history[-1] < allowed / _PATIENCE:
-            return errors.sum() <= solver.least_value * wanted
         # Leading panels rest while they use under half of the error that is allowed.
         first_open = int(np.argmax(np.cumsum(errors) > allowed / 2)) // WIDTH
         if first_open < active.start:
@@ -98,3 +104,14 @@ def _converges(solver: Lobpcg, wanted: int, accuracy: Accuracy) -> bool:
         active = range(first_open, active.stop)
         solver.advance(active)
     return False
+
+
+def _understatement(history: list[tuple[float, float]]) -> float:
+    """How much further the eigenvalues have lately fallen than their estimated errors have.
+
+    The estimates come from the preconditioner, and are too low wherever it is weak.
+    """
+    (total_before, error_before), (total, error) = history[-_CALIBRATION:][0], history[-1]
+    return (
+        max((total_before - total) / (error_before - error), 1.0) if error_before > error else 1.0
+    )

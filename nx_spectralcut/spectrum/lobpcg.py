@@ -28,6 +28,9 @@ _PRECONDITIONER_SLACK = 2.0
 _LEAST_RELATIVE_GAP = 1e-3
 # A new direction is dropped once what it adds is within this many roundings of nothing.
 _DEPENDENCE = 1e3
+# Directions that add less than this are made orthonormal in place and measured again, as their
+# large coefficients would magnify the errors already in the basis.
+_SECOND_PASS = 1e-3
 # Lengths this many roundings away from 1 mean that the basis is not orthonormal any more.
 _DRIFT = 1e4
 _PARALLEL_ENTRIES = 2**15
@@ -129,12 +132,20 @@ class Lobpcg:
                 remove_mean(self._pencil.masses, self.directions[panel], self._deflated_mass)
             self._multiply(self.directions[panel], np.zeros(WIDTH), self._products[panel])
 
-        self._map(prepare, panels)
         active = np.array(panels, np.intp)
-        basis = np.concatenate([self._known, 2 * count + active])
-        overlaps = inner_products(self._block, basis, 2 * count + active, self._masses)
-        energies = inner_products(self._block, basis, 3 * count + active, self._ones)
-        frame, projected = self._orthonormal_frame(overlaps, energies)
+        directions, products = 2 * count + active, 3 * count + active
+        basis = np.concatenate([self._known, directions])
+        for last_pass in (False, True):
+            self._map(prepare, panels)
+            overlaps = inner_products(self._block, basis, directions, self._masses)
+            frame, least_novelty = self._orthonormal_frame(overlaps)
+            if last_pass or least_novelty > _SECOND_PASS:
+                break
+            new = np.pad(frame, [(0, 0), (0, len(frame) - frame.shape[1])])[
+                :, len(self._projected) :
+            ]
+            recombine(self._block, basis, directions, new)
+        projected = self._project(frame, inner_products(self._block, basis, products, self._ones))
         width = count * WIDTH
         if len(projected) < width:
             return False
@@ -154,8 +165,8 @@ class Lobpcg:
         recombine(self._block, basis, self._known, frame @ np.hstack([chosen, rest @ steps]))
         return True
 
-    def _orthonormal_frame(self, overlaps: Floats, energies: Floats) -> tuple[Floats, Floats]:
-        """Coefficients of an orthonormal basis of the search space, and the operator in it."""
+    def _orthonormal_frame(self, overlaps: Floats) -> tuple[Floats, float]:
+        """Coefficients of an orthonormal basis, and the least share of a direction that was new."""
         known = len(self._projected)
         lengths = np.sqrt(np.diag(overlaps[known:]))
         scales = 1 / np.where(lengths > 0, lengths, np.inf)
@@ -167,11 +178,15 @@ class Lobpcg:
         axes = axes[:, is_new] / np.sqrt(novelty[is_new])
         frame = np.eye(len(overlaps), known + axes.shape[1])
         frame[:known, known:], frame[known:, known:] = -shadow @ axes, scales[:, None] * axes
-        operator = np.empty((len(overlaps),) * 2)
+        return frame, novelty[is_new].min(initial=1.0)
+
+    def _project(self, frame: Floats, energies: Floats) -> Floats:
+        """The operator's matrix in the basis `frame`."""
+        known, operator = len(self._projected), np.empty((len(frame),) * 2)
         operator[:known, :known] = self._projected
         operator[known:], operator[:, known:] = energies.T, energies
         projected = frame.T @ operator @ frame
-        return frame, (projected + projected.T) / 2
+        return (projected + projected.T) / 2
 
     def _multiply(self, panel: Array, shifts: Floats, product: Array) -> Floats:
         sums = np.empty((2, WIDTH))

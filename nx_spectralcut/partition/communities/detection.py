@@ -79,17 +79,20 @@ def choosing_k(graph: Graph, regularization: float | None, rng: np.random.Genera
         "k: %d by modularity, %d fitted, %s spectral", plain.k, finest.k, spectral and spectral.k
     )
     if spectral is not None:
-        methods_agree = spectral.k == finest.k
         finest = max(spectral, finest, key=partial(nats_saved, graph))
-        # Where modularity finds many more communities and describes less, they are noise.
-        if methods_agree or (finest is spectral and spectral.k < _FEWER * plain.k):
-            return finest
-    if dispersion(graph, finest) <= _FLAT_DISPERSION:
+    # Where modularity finds many more communities and describes less, they are noise.
+    is_noise = finest is spectral and finest.k < _FEWER * plain.k
+    if is_noise or dispersion(graph, finest) <= _FLAT_DISPERSION or _is_stable(graph, finest, rng):
         return finest
     # Communities are nested, and no one scale is right. Take modularity's, if it separates well.
     if fit(plain).inside < _WELL_SEPARATED:
         return fitted
     return _settled(graph, diffuse(graph, _parts(graph, vote_at_resolution(graph, 1.0, rng))))
+
+
+def _is_stable(graph: Graph, parts: Parts, rng: np.random.Generator) -> bool:
+    """Whether twice the fitted resolution finds no further community, as among cliques."""
+    return clusters(graph, 2 * fit(parts).resolution, rng).k == parts.k
 
 
 def _at_fitted_resolutions(

@@ -14,11 +14,11 @@ from nx_spectralcut.partition.refinement.merging import merge_down, pack
 from nx_spectralcut.partition.refinement.search import Reach
 from nx_spectralcut.quality.information import variation_in_nats
 from nx_spectralcut.quality.parts import Parts, measure
-from nx_spectralcut.runtime.seeds import spawn
+from nx_spectralcut.runtime.seeds import paired, spawn
 from nx_spectralcut.runtime.threads import map_parallel
 
 # Only moves that gain: a search for the very best modularity would fit noise.
-GREEDY = Style(4.0, Reach(rounds=4, patience=0, first_loss=0.0, total_loss=0.0, budget=0.0))
+GREEDY = Style(4.0, Reach(rounds=0, patience=0, first_loss=0.0, total_loss=0.0, budget=0.0))
 # Each run starts from at least this many clusters for each community. Variety helps the vote.
 _FINENESS = (1.5, 2, 3, 4) * 2
 _VOTERS = 6
@@ -53,9 +53,7 @@ def vote_on_k(graph: Graph, k: int, limits: Goal, rng: np.random.Generator) -> I
         fine = clusters(graph, 0.0, own_rng, math.ceil(fineness * k))
         return pack(graph, merge_down(graph, fine, goal, k), goal, k).labels
 
-    return _vote(
-        graph, map_parallel(run, list(zip(_FINENESS, spawn(rng, len(_FINENESS)), strict=True)))
-    )
+    return _vote(graph, map_parallel(run, paired(rng, _FINENESS)))
 
 
 def _vote(graph: Graph, runs: list[Indices]) -> Indices:

@@ -51,6 +51,8 @@ def find_communities(
 def _choose(graph: Graph, regularization: float | None, rng: np.random.Generator) -> Indices:
     """Each component by itself, so that none changes the answer for another."""
     inner = support(graph)
+    if not inner.graph.node_count:
+        return np.zeros(graph.node_count, INDEX)
     unplaced = graph.node_count
     labels, count, largest = np.full(inner.graph.node_count, unplaced, INDEX), 0, 0
     for nodes, component in split_components(inner.graph):
@@ -62,7 +64,7 @@ def _choose(graph: Graph, regularization: float | None, rng: np.random.Generator
         labels[nodes] = count + own
         count += int(np.max(own)) + 1
     labels = inner.spread(labels, unplaced)
-    labels[labels == unplaced] = np.bincount(labels[labels != unplaced], minlength=1).argmax()
+    labels[labels == unplaced] = np.bincount(labels[labels != unplaced]).argmax()
     return labels
 
 

@@ -72,6 +72,9 @@ def _move_nodes(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
     search(graph, parts, goal, reach)
 
 
+# With weights of very different sizes, running totals can round to nothing. NaN then loses every
+# comparison, and the next level measures afresh.
+@np.errstate(all="ignore")
 def _exchange_parts(graph: Graph, parts: Parts, goal: Goal, style: Style) -> Parts:
     """Split promising nodes off, merge back down to as many parts, and keep the better."""
     ceiling = min(style.split_ceiling * float((parts.cuts / parts.volumes).max()), 2.0)

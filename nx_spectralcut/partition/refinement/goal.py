@@ -41,10 +41,12 @@ class Goal(NamedTuple):
             return 0
         return int(np.abs(parts.sizes - parts.sizes.clip(self.min_size, self.max_size)).sum())
 
+    def cost(self, parts: Parts) -> float:
+        return float(part_cost.py_func(self, parts.cuts, parts.volumes).sum())  # type: ignore[attr-defined]
+
     def rank(self, parts: Parts) -> tuple[int, float]:
         """Lower is better: the limits come first, then the cost."""
-        costs = part_cost.py_func(self, parts.cuts, parts.volumes)  # type: ignore[attr-defined]
-        return self.excess(parts), float(costs.sum())
+        return self.excess(parts), self.cost(parts)
 
 
 @subroutine

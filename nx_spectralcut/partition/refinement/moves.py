@@ -8,8 +8,8 @@ from nx_spectralcut.partition.refinement.goal import Goal, part_cost, size_penal
 from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.kernel import subroutine
 
-# A part left with less than this share of its volume would be left with rounding error.
-_SMALLEST_REMAINDER = 1e-10
+# A part with less than this share of a node's volume would be rounding error once the node left.
+_SMALLEST_SHARE = 1e-10
 
 
 @subroutine
@@ -19,7 +19,7 @@ def move_gain(
     """The fall in cost if `node`, with weight `to_target` into part `target`, moved there."""
     own, degree, volume = parts.labels[node], graph.degrees[node], graph.volumes[node]
     remainder = parts.volumes[own] - volume
-    if remainder <= _SMALLEST_REMAINDER * volume or graph.pins[node]:
+    if min(remainder, parts.volumes[target]) <= _SMALLEST_SHARE * volume or graph.pins[node]:
         return -np.inf
     own_cut = parts.cuts[own] + degree - 2.0 * parts.outside[node]
     target_cut = parts.cuts[target] + degree - 2.0 * to_target

@@ -22,6 +22,9 @@ _PENDING, _TRIED, _LOCKED = 0, 1, 2
 _LONGEST_SEARCH = 2**13
 # Gains below this share of the cost of cutting the seed's edges are rounding error.
 _NEGLIGIBLE = 1e-9
+_GREEDY_ROUNDS = 16
+# Rounds stop when one gains less than this share of the cost.
+_SETTLED = 1e-4
 _ENTRIES_PER_CALL = 2**22
 # Each round may always read this many entries, whatever the graph's size.
 _LEAST_BUDGET = 2**14
@@ -34,7 +37,7 @@ class Reach(NamedTuple):
     patience: int  # Moves without a new best before a search ends.
     first_loss: float  # A seed whose own move loses more starts no search.
     total_loss: float  # A search ends once it is this far below its best.
-    budget: float  # Entries that a round may read in fruitless searches, per entry of the graph.
+    budget: float  # Entries that a round may read in searches, per entry of the graph.
 
 
 class _Workspace(NamedTuple):
@@ -55,15 +58,21 @@ def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
         empty_heap(min(graph.entry_count + 1, 16 * _LONGEST_SEARCH)),
         empty_tally(parts.k),
     )
-    for _ in range(reach.rounds):
-        seed, gained = 0, 0.0
-        budget = _LEAST_BUDGET + int(reach.budget * graph.entry_count)
-        while seed < graph.node_count:
-            checkpoint()
-            seed, budget, gain = _search_from_seeds(graph, parts, goal, reach, work, seed, budget)
-            gained += gain
-        if not gained:
-            break
+    settled = _SETTLED * goal.cost(parts)
+    # Where much is wrong, plain gains are the quickest cure, and searches would only wander.
+    phases = (_GREEDY_ROUNDS, 0), (reach.rounds, _LEAST_BUDGET + reach.budget * graph.entry_count)
+    for rounds, allowance in phases[graph.entry_count < _LEAST_BUDGET and reach.rounds > 0 :]:
+        work.states.fill(_PENDING)
+        for _ in range(rounds):
+            seed, budget, gained = 0, int(allowance), 0.0
+            while seed < graph.node_count:
+                checkpoint()
+                seed, budget, gain = _search_from_seeds(
+                    graph, parts, goal, reach, work, seed, budget
+                )
+                gained += gain
+            if not gained > settled:
+                break
 
 
 @kernel
@@ -79,7 +88,7 @@ def _search_from_seeds(
             gain, entries = _search_from(graph, parts, goal, reach, work, seed, patience)
             gained += gain
             read += entries
-            budget -= entries * (gain == 0.0)
+            budget -= entries
         seed += 1
     return seed, budget, gained
 
@@ -116,7 +125,9 @@ def _search_from(
         gained += gain
         if gained > best + _NEGLIGIBLE * unit:
             best, kept = gained, moves
-        floor = best - reach.total_loss * unit if patience else best
+        if not patience:
+            break
+        floor = best - reach.total_loss * unit
         for entry in range(graph.starts[node], graph.starts[node + 1]):
             other = graph.neighbours[entry]
             if parts.labels[other] != target and work.states[other] != _LOCKED:

@@ -1,0 +1,110 @@
+"""The iterative eigensolver against dense LAPACK and known spectra."""
+
+import random
+
+import networkx as nx
+import numpy as np
+import oracles
+import pytest
+from oracles import similarity, weighted
+from scipy.sparse import diags
+
+import nx_spectralcut as sc
+from nx_spectralcut.spectrum import iteration, panels
+from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
+
+
+def whiskers():
+    """Many localised eigenvectors with nearly the same eigenvalue, which are easy to miss."""
+    G, draw = nx.gnm_random_graph(300, 3000, seed=0), random.Random(0)
+    for whisker in range(60):
+        nx.add_path(G, [draw.randrange(300), *((whisker, i) for i in range(draw.randint(5, 7)))])
+    return G
+
+
+GRAPHS = {
+    "grid": lambda: nx.grid_2d_graph(25, 25),
+    "hypercube": lambda: nx.hypercube_graph(9),
+    "expander": lambda: nx.random_regular_graph(5, 600, seed=0),
+    "hubs": lambda: nx.barabasi_albert_graph(700, 2, seed=0),
+    "star": lambda: nx.star_graph(500),
+    "clique": lambda: nx.complete_graph(300),
+    "bipartite": lambda: nx.complete_bipartite_graph(30, 400),
+    "tree": lambda: nx.balanced_tree(2, 8),
+    "whiskers": whiskers,
+    "heavy-tailed": lambda: weighted(
+        nx.grid_2d_graph(25, 25), lambda draw: draw.lognormvariate(0, 5)
+    ),
+    "nearly apart": lambda: nx.compose(
+        oracles.chained_cliques(30, 15, 1e-12),
+        nx.Graph((u, v, {"weight": 1}) for u, v in nx.caveman_graph(30, 15).edges),
+    ),
+    "components": lambda: nx.disjoint_union_all(
+        [nx.cycle_graph(300), nx.path_graph(2), nx.cycle_graph(300)]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_bound_and_embedding_match_lapack(name):
+    S = similarity(GRAPHS[name]())
+    values, volumes = oracles.eigenvalues(S), S.sum(axis=1)
+    for k in (2, 5, 20):
+        expected = values[:k].sum()
+        assert sc.mncut_lower_bound(S, k) == pytest.approx(expected, rel=1e-6, abs=1e-13)
+        embedding = sc.spectral_embedding(S, k)
+        assert embedding.eigenvalues == pytest.approx(values[:k], rel=1e-9, abs=1e-13)
+        vectors = embedding.vectors * np.sqrt(volumes / volumes.sum())[:, None]
+        assert vectors.T @ vectors == pytest.approx(np.eye(k), abs=1e-9)
+        walked = S @ (vectors / np.sqrt(volumes)[:, None]) / np.sqrt(volumes)[:, None]
+        assert np.abs(walked - vectors * (1 - embedding.eigenvalues)).max() < 1e-6
+
+
+@pytest.mark.parametrize("name", ["hubs", "whiskers", "components"])
+def test_regularised_embedding(name):
+    G = GRAPHS[name]()
+    S = similarity(G)
+    G.add_node("isolated")
+    embedding = sc.spectral_embedding(G, 6, regularization=0.5)
+    assert embedding.eigenvalues == pytest.approx(
+        oracles.eigenvalues(S, 0.5 * S.sum() / len(S))[:6]
+    )
+    assert list(embedding.nodes) == list(G)
+    assert not embedding.vectors[-1].any()
+
+
+def test_tiny_eigenvalues_keep_their_relative_accuracy():
+    count = 200_000
+    expected = 2 * np.sin(np.pi * np.arange(3) / (count - 1) / 2) ** 2
+    path = diags([np.ones(count - 1)] * 2, [-1, 1])
+    assert sc.mncut_lower_bound(path, 3) == pytest.approx(expected.sum(), rel=1e-6, abs=0)
+
+
+def test_warm_start_saves_iterations(caplog):
+    graph, rng = sc.SpectralGraph(GRAPHS["grid"]())._graph, np.random.default_rng(0)
+    with caplog.at_level("DEBUG", "nx_spectralcut"):
+        cold = lowest_eigenpairs(graph, 6, rng=rng, tolerance=1e-10)
+        cold_iterations = len(caplog.records)
+        warm = lowest_eigenpairs(graph, 6, rng=rng, guesses=cold.vectors)
+    assert len(caplog.records) - cold_iterations == 1
+    assert warm.values == pytest.approx(cold.values, rel=1e-6)
+
+
+def test_an_unconverged_solve_is_an_error(monkeypatch):
+    monkeypatch.setattr(iteration, "_MAX_ITERATIONS", 1)
+    with pytest.raises(nx.ExceededMaxIterations, match="did not converge"):
+        sc.mncut_lower_bound(GRAPHS["expander"](), 3)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_panel_algebra_matches_numpy(dtype):
+    rng = np.random.default_rng(0)
+    matrix, coefficients = rng.normal(size=(1003, 24)), rng.normal(size=(24, 16))
+    block, scales = panels.zero_block(3, 1003, dtype), rng.random(1008).astype(dtype)
+    panels.write_columns(block, matrix)
+    products = panels.inner_products(block, np.arange(3), np.array([2]), scales)
+    assert products == pytest.approx(matrix.T * scales[:1003] @ matrix[:, 16:], abs=1e-3)
+    panels.recombine(block, np.arange(3), np.arange(2), coefficients)
+    result = np.empty((1003, 16))
+    panels.read_columns(block, result)
+    assert result == pytest.approx(matrix @ coefficients, abs=1e-4)
