@@ -1,51 +1,15 @@
 """NetworkX's own functions on the backend, as ratios to NetworkX's time in the same run."""
 
 import argparse
-import multiprocessing
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
+from benchmarks.timing import best_time, timed_within
 from nx_spectralcut import SpectralGraph
-
-_peer: list[Callable[[], Any]] = []  # In a child process, the call that it was started for.
-
-
-def timed(call: Callable[[], Any]) -> tuple[float, Any]:
-    """The seconds that `call` takes, and its result."""
-    start = time.perf_counter()
-    result = call()
-    return time.perf_counter() - start, result
-
-
-def timed_within(seconds: float, call: Callable[[], Any]) -> tuple[float, Any]:
-    """`timed` in a child process, or `seconds` and None if that is not long enough."""
-    # Spawned, because graph-tool hangs in a forked child once OpenMP has run.
-    with multiprocessing.get_context("spawn").Pool(1, _receive, [call]) as pool:
-        pool.apply(int)  # The clock starts once the child has unpickled the graph.
-        try:
-            return pool.apply_async(_time_peer).get(seconds)
-        except multiprocessing.TimeoutError:
-            return seconds, None
-
-
-def _receive(call: Callable[[], Any]) -> None:
-    import scipy.sparse.linalg  # noqa: F401 (the peer is not charged for importing it)
-
-    _peer.append(call)
-
-
-def _time_peer() -> tuple[float, Any]:
-    return timed(_peer[0])
-
-
-def best_time(call: Callable[[], Any]) -> tuple[float, Any]:
-    """The least of three runs, which leaves out compilation."""
-    return min((timed(call) for _ in range(3)), key=lambda run: run[0])
 
 
 def connected_graphs(nodes: int) -> Iterator[tuple[str, Any]]:

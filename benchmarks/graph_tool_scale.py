@@ -4,15 +4,13 @@ The graphs have planted blocks, from which VI is the variation of information in
 """
 
 import argparse
-import resource
-import sys
 from functools import partial
 from typing import Any
 
 import graph_tool.all as gt
 import numpy as np
 
-from benchmarks.accelerated import best_time, timed, timed_within
+from benchmarks.timing import best_time, peak_gigabytes, timed, timed_within
 from nx_spectralcut import mncut, multiway_ncut, spectral_communities, variation_of_information
 
 BLOCKS, EDGES_PER_VERTEX, MIXING = 8, 10, 0.2
@@ -59,17 +57,13 @@ def compare(edge_counts: list[int], timeout: float) -> None:
             ours, parts = best_time(partial(method, g, BLOCKS))
             cells = f"{ours:.3f} | 1 | {quality(g, parts, planted)}"
             print(f"| {edge_count:,} | {method.__name__} | {cells} |")
-            theirs, parts = timed_within(timeout, partial(peer, g))
+            # graph-tool hangs in a forked child once OpenMP has run.
+            theirs, parts = timed_within(timeout, partial(peer, g), start="spawn")
             if parts is None:
                 cells = f"> {theirs:g} | > {theirs / ours:.0f} | | "
             else:
                 cells = f"{theirs:.2f} | {theirs / ours:.0f} | {quality(g, parts, planted)}"
             print(f"| {edge_count:,} | graph-tool {peer.__name__} | {cells} |", flush=True)
-
-
-def peak_gigabytes() -> float:
-    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e9
 
 
 def end_to_end(edge_count: int, effort: str) -> None:

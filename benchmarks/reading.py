@@ -5,7 +5,6 @@ python -m benchmarks.reading [--edges 10000000] [--names] [--weighted]
 
 import argparse
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from benchmarks.timing import timed
 from nx_spectralcut import read_graph
 
 EDGES_PER_NODE = 10
@@ -35,9 +35,8 @@ def write_edge_list(path: Path, edge_count: int, names: bool, weighted: bool) ->
 
 def measure(read: Callable[[Path], Any], path: Path) -> tuple[float, tuple[int, int]]:
     """Seconds, and the counts of nodes and edges."""
-    start = time.perf_counter()
-    G = read(path)
-    return time.perf_counter() - start, (G.number_of_nodes(), G.number_of_edges())
+    seconds, G = timed(lambda: read(path))
+    return seconds, (G.number_of_nodes(), G.number_of_edges())
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ from oracles import PARTITIONERS, allow_fringe, each
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import nx_spectralcut as sc
+from nx_spectralcut.hierarchy import levels
 from nx_spectralcut.runtime import kernel, threads
 
 
@@ -138,3 +139,11 @@ def test_silent_unless_asked_for_progress(method, capsys):
     assert capsys.readouterr() == ("", "")
     assert method(G, 4, progress=True) == quiet
     assert "steps" in capsys.readouterr().err
+
+
+@each({"cut": PARTITIONERS["fast"], "bound": sc.mncut_lower_bound})
+def test_levels_too_large_to_keep_give_the_same_answer(method, torus, monkeypatch):
+    A = torus.to_scipy_sparse_array()
+    expected = method(A, 3)
+    monkeypatch.setattr(levels, "HUGE_ENTRIES", 20_000)
+    assert method(A, 3) == pytest.approx(expected, rel=2e-6)

@@ -13,8 +13,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import scale
 
-from benchmarks.accelerated import timed
 from benchmarks.papers.report import print_table
+from benchmarks.timing import timed
 from nx_spectralcut import SpectralCut, graph_from_points
 
 NEIGHBOUR_SHAPES = (200_000, 2), (20_000, 8), (20_000, 32), (10_000, 128), (5_000, 784)

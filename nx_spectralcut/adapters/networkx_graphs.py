@@ -2,8 +2,8 @@
 
 from array import array
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from itertools import chain, repeat
-from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -16,38 +16,42 @@ from nx_spectralcut.graph.validation import InvalidWeight, Rows
 def convert(G: Any, weight: Hashable | None) -> tuple[Rows, Terms]:
     """The rows of `G`'s adjacency matrix, with an entry for each parallel edge."""
     terms = Terms(list(G))
-    # The raw dictionaries let every loop below run in C; the public views do not.
-    adjacency = list(map(G._adj.__getitem__, terms.nodes))
-    if not set(map(type, adjacency)) <= {dict}:
-        adjacency = [dict(neighbours.items()) for neighbours in adjacency]
+    adjacency = _plain(map(G._adj.__getitem__, terms.nodes))
     starts = np.zeros(len(adjacency) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, adjacency), np.int64, len(adjacency)), out=starts[1:])
-    columns = terms.locate(chain.from_iterable(adjacency), int(starts[-1]))
-    attributes: Iterable[Any] = chain.from_iterable(map(dict.values, adjacency))
+    neighbours, count = chain.from_iterable(adjacency), int(starts[-1])
+    if set(map(type, terms.nodes)) == {int} and terms.nodes == list(range(len(adjacency))):
+        columns = np.fromiter(neighbours, np.int32, count)
+    else:
+        columns = terms.locate(neighbours, count)
     if G.is_multigraph():
-        bundles = list(attributes)
-        multiplicities = np.fromiter(map(len, bundles), np.int64, len(bundles))
+        adjacency = _plain(_values(adjacency))
+        multiplicities = np.fromiter(map(len, adjacency), np.int64, count)
         starts = np.concatenate([[0], np.cumsum(multiplicities)])[starts]
         columns = np.repeat(columns, multiplicities)
-        attributes = chain.from_iterable(map(methodcaller("values"), bundles))
-    weights = np.ones(len(columns)) if weight is None else _weights(G, list(attributes), weight)
-    return Rows(starts, columns, weights), terms
+    if weight is None or not any(_values(adjacency)):
+        return Rows(starts, columns, np.ones(len(columns))), terms
+    return Rows(starts, columns, _weights(G, adjacency, weight)), terms
 
 
-def _weights(G: Any, attributes: list[Any], weight: Hashable) -> Floats:
-    if not any(attributes):
-        return np.ones(len(attributes))
-    try:
-        values = list(map(dict.get, attributes, repeat(weight), repeat(1.0)))
-    except TypeError:  # A graph class that keeps attributes in another kind of mapping.
-        values = [mapping.get(weight, 1.0) for mapping in attributes]
-    try:
-        # Unlike NumPy, array refuses None and text such as "3".
-        return np.frombuffer(array("d", values))
-    except (TypeError, OverflowError):
-        for source, target, value in G.edges(data=weight, default=1.0):
-            try:
-                array("d", [value])
-            except (TypeError, OverflowError):
-                raise InvalidWeight(source, target, value) from None
-        raise
+def _plain(mappings: Iterable[Any]) -> list[dict[Any, Any]]:
+    """Real dictionaries let every loop over them run in C; views and other mappings do not."""
+    found = list(mappings)
+    return found if set(map(type, found)) <= {dict} else [dict(each.items()) for each in found]
+
+
+def _values(mappings: list[dict[Any, Any]]) -> Iterable[Any]:
+    return chain.from_iterable(map(dict.values, mappings))
+
+
+def _weights(G: Any, edges: list[dict[Any, Any]], weight: Hashable) -> Floats:
+    # Unlike NumPy, array refuses None and text such as "3".
+    with suppress(TypeError, OverflowError):
+        return np.frombuffer(array("d", map(dict.get, _values(edges), repeat(weight), repeat(1.0))))
+    for source, target, value in G.edges(data=weight, default=1.0):
+        try:
+            array("d", [value])
+        except (TypeError, OverflowError):
+            raise InvalidWeight(source, target, value) from None
+    # No weight is at fault: this graph class keeps attributes in another kind of mapping.
+    return np.array([attributes.get(weight, 1.0) for attributes in _values(edges)], float)

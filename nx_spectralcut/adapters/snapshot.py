@@ -122,7 +122,9 @@ def as_snapshot(G: Any, weight: Any, *, copy: bool = False) -> SpectralGraph:
     if callable(weight) and not _is_graph_tool(G):
         raise nx.NetworkXError("weight must name an edge attribute or be None, not a function")
     if isinstance(G, nx.Graph):
-        return _assemble(*networkx_graphs.convert(G, weight), weight, directed=G.is_directed())
+        return snapshot_from_rows(
+            *networkx_graphs.convert(G, weight), weight, directed=G.is_directed()
+        )
     if _is_graph_tool(G):
         from nx_spectralcut.adapters import graph_tool_graphs
 
@@ -130,10 +132,10 @@ def as_snapshot(G: Any, weight: Any, *, copy: bool = False) -> SpectralGraph:
     rows, terms = matrices.convert(G)
     if copy:
         rows = Rows(*(np.array(values) for values in rows))
-    snapshot = _assemble(rows, terms, weight)
+    snapshot = snapshot_from_rows(rows, terms, weight)
     if weight is None:
         unweighted = snapshot._rows._replace(weights=np.ones(len(snapshot._rows.columns)))
-        return _assemble(unweighted, terms, weight)
+        return snapshot_from_rows(unweighted, terms, weight)
     return snapshot
 
 
@@ -151,10 +153,12 @@ def snapshot_from_edges(
         rows = rows_from_edges(len(terms.nodes), sources, targets, weights, directed=directed)
     except InvalidWeight as error:
         raise _with_names(error, terms) from None
-    return _assemble(rows, terms, weight)
+    return snapshot_from_rows(rows, terms, weight)
 
 
-def _assemble(rows: Rows, terms: Terms, weight: Any, *, directed: bool = False) -> SpectralGraph:
+def snapshot_from_rows(
+    rows: Rows, terms: Terms, weight: Any, *, directed: bool = False
+) -> SpectralGraph:
     try:
         rows, graph = build_graph(rows, directed=directed)
     except InvalidWeight as error:

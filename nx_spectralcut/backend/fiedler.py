@@ -12,7 +12,7 @@ import networkx as nx
 import numpy as np
 
 from nx_spectralcut.adapters import networkx_graphs
-from nx_spectralcut.adapters.snapshot import SpectralGraph, _assemble, as_snapshot
+from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot, snapshot_from_rows
 from nx_spectralcut.api.arguments import solving
 from nx_spectralcut.graph.components import connected_components, split_components
 from nx_spectralcut.graph.record import Floats, Graph
@@ -102,7 +102,7 @@ def _read(
     else:
         rows, terms = networkx_graphs.convert(G, weight)
         rows = rows._replace(weights=np.abs(rows.weights))
-        snapshot = _assemble(rows, terms, weight, directed=G.is_directed())
+        snapshot = snapshot_from_rows(rows, terms, weight, directed=G.is_directed())
     return snapshot, snapshot._graph._replace(volumes=snapshot._graph.degrees)
 
 

@@ -14,8 +14,6 @@ INDEX = np.uint32
 Indices = NDArray[np.uint32]
 Floats = NDArray[np.float64]
 Array = NDArray[Any]
-# Contiguous, aligned and writeable: any other array would have every kernel compiled again.
-KERNEL_LAYOUT: Any = ("C", "A", "W")
 
 # Entries in a block of rows: enough to repay starting a thread, few enough for a prompt Ctrl-C.
 _SMALLEST_BLOCK = 2**16
@@ -59,7 +57,7 @@ class Graph(NamedTuple):
 
     def rows(self) -> Indices:
         """The node that each entry starts from."""
-        return np.repeat(np.arange(self.node_count, dtype=INDEX), np.diff(self.starts))
+        return np.arange(self.node_count, dtype=INDEX).repeat(self.starts[1:] - self.starts[:-1])
 
     def reweighted(self, weights: Floats) -> "Graph":
         """The same edges and self-loops, with new weights on the edges."""
@@ -108,13 +106,18 @@ def as_indices(values: Array) -> Indices:
     """Non-negative integers as the one array type that kernels are compiled for."""
     if values.dtype == np.int32:
         values = values.view(INDEX)
-    return np.require(values, INDEX, KERNEL_LAYOUT)
+    return for_kernels(values, INDEX)
+
+
+def for_kernels(values: Array, dtype: type) -> Array:
+    """Contiguous, aligned and writeable: any other array would have every kernel compiled again."""
+    return values if values.dtype == dtype and values.flags.carray else values.astype(dtype)
 
 
 def row_sums(starts: Indices, values: Floats) -> Floats:
     """The sum of `values` over each row's entries."""
     filled = starts[1:] > starts[:-1]
-    if filled.all():
+    if np.count_nonzero(filled) == len(filled):
         return np.add.reduceat(values, starts[:-1])
     sums = np.zeros(len(filled))
     sums[filled] = np.add.reduceat(values, starts[:-1][filled])

@@ -1,19 +1,19 @@
 """From untrusted sparse rows to a `Graph`. No other kernel sees an array before this has."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
 from nx_spectralcut.graph.record import (
     INDEX,
-    KERNEL_LAYOUT,
     Array,
     Floats,
     Graph,
     Indices,
     as_indices,
+    for_kernels,
     from_rows,
     row_blocks,
 )
@@ -123,7 +123,7 @@ def _well_formed(rows: Rows) -> Rows:
     columns = columns[:entry_count]
     if entry_count and not 0 <= columns.min() <= columns.max() < node_count:
         raise nx.NetworkXError("malformed sparse matrix: an index is out of range")
-    weights = np.require(weights[:entry_count], np.float64, KERNEL_LAYOUT)
+    weights = for_kernels(weights[:entry_count], np.float64)
     return Rows(as_indices(starts), as_indices(columns), weights)
 
 
@@ -131,21 +131,24 @@ def _canonical(rows: Rows, directed: bool) -> tuple[Rows, _Survey]:
     from scipy.sparse import csr_array
 
     shape = (len(rows.starts) - 1,) * 2
-    matrix = csr_array(
-        (rows.weights, rows.columns.view(np.int32), rows.starts.view(np.int32)), shape
-    )
-    # Transposing sorts in linear time and copies; the answer is symmetric either way.
-    matrix = matrix.T.tocsr()
+    arrays = rows.weights, rows.columns.view(np.int32), rows.starts.view(np.int32)
+    matrix = csr_array(arrays, shape, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    rows = _well_formed(Rows(matrix.indptr, matrix.indices, matrix.data))
-    if not directed and (survey := _survey(rows)).is_symmetric:
-        return rows, survey
-    matrix = matrix + matrix.T
-    if np.isinf(matrix.data.max(initial=0.0)):
-        raise nx.NetworkXError("the weights add up to more than a float can hold; scale them down")
-    rows = _well_formed(Rows(matrix.indptr, matrix.indices, matrix.data))
-    return rows, _survey(rows)
+    if not directed and (found := _surveyed(matrix))[1].is_symmetric:
+        return found
+    return _surveyed(matrix + matrix.T)
+
+
+def _surveyed(matrix: Any) -> tuple[Rows, _Survey]:
+    check_size(matrix.shape[0], len(matrix.data))
+    rows = Rows(as_indices(matrix.indptr), as_indices(matrix.indices), matrix.data)
+    try:
+        return rows, _survey(rows)
+    except InvalidWeight:  # Each was valid by itself.
+        raise nx.NetworkXError(
+            "the weights add up to more than a float holds; scale them down"
+        ) from None
 
 
 def _survey(rows: Rows) -> _Survey:

@@ -91,7 +91,7 @@ def _resolution(graph: Graph, zones: Indices, growth: float) -> float:
 
 
 def _visiting_order(first: int, stop: int, rng: np.random.Generator) -> Indices:
-    """Every run of consecutive nodes in the same shuffled order, which keeps memory access local."""
+    """Each run of consecutive nodes in the same shuffled order, to keep memory access local."""
     run = np.arange(min(stop - first, _RUN_LENGTH), dtype=INDEX)
     rng.shuffle(run)
     order = np.add.outer(np.arange(first, stop, len(run), dtype=INDEX), run).ravel()

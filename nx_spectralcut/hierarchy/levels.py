@@ -1,5 +1,7 @@
 """A sequence of ever smaller graphs."""
 
+from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -8,20 +10,40 @@ from nx_spectralcut.graph.record import INDEX, Graph, Indices
 from nx_spectralcut.hierarchy.clustering import NO_ZONES, find_clusters
 from nx_spectralcut.hierarchy.contraction import contract
 from nx_spectralcut.runtime.progress import report_step
+from nx_spectralcut.runtime.seeds import paired
+from nx_spectralcut.runtime.threads import Item, Result, map_parallel, map_serial
 
+# Where there are few triangles, the first levels have nearly as many edges as the graph itself.
+# Levels of more entries than this (0.8 GB) are not kept, but built again when needed.
+HUGE_ENTRIES = 2**26
+# On smaller graphs, threads would only wait for the interpreter.
+_PARALLEL_ENTRIES = 2**13
 # Bounds the loop. A graph of 2^31 nodes needs about 25 levels.
 _MAX_LEVELS = 100
 
 
 class Hierarchy(NamedTuple):
-    graphs: list[Graph]  # Finest first.
-    parents: list[Indices]  # parents[i] maps the nodes of graphs[i] to those of graphs[i + 1].
+    kept: dict[int, Graph]  # By level. The finest, which is 0, and the coarsest are always here.
+    parents: list[Indices]  # parents[i] maps the nodes of level i to those of level i + 1.
+
+    @property
+    def coarsest(self) -> Graph:
+        return self.kept[len(self.parents)]
+
+    def graph(self, level: int) -> Graph:
+        if level in self.kept:
+            return self.kept[level]
+        return contract(self.kept[0], self.ancestors(0, level), len(self.parents[level]))
+
+    def ancestors(self, fine: int, coarse: int) -> Indices:
+        """Map the nodes of one level to those of a coarser one."""
+        return reduce(lambda above, below: above.take(below), self.parents[fine:coarse][::-1])
 
     def restrict(self, labels: Indices) -> Indices:
         """Carry labels that no cluster straddles from the finest graph to the coarsest."""
-        for parents, coarse in zip(self.parents, self.graphs[1:], strict=True):
-            labels = restrict(labels, parents, coarse.node_count)
-        return labels
+        if not self.parents:
+            return labels.copy()
+        return restrict(labels, self.ancestors(0, len(self.parents)), self.coarsest.node_count)
 
 
 def restrict(labels: Indices, parents: Indices, count: int) -> Indices:
@@ -44,23 +66,35 @@ def coarsen(
 
     No cluster spans two `zones`.
     """
-    hierarchy = Hierarchy([graph], [])
-    while len(hierarchy.parents) < _MAX_LEVELS:
+    hierarchy = Hierarchy({}, [])
+    for level in range(_MAX_LEVELS):
         # Whole components that have shrunk to one node do not count.
         finished = graph.node_count - int(np.count_nonzero(graph.degrees))
         if graph.node_count - finished <= 2 * size:
             break
         # Single edges say little, so a second look at them would cost more than it gains.
-        sweeps = 2 if hierarchy.parents else 1
         clusters, count = find_clusters(
-            graph, rng, zones, size + finished, growth, least_resolution, sweeps
+            graph, rng, zones, size + finished, growth, least_resolution, sweeps=2 if level else 1
         )
         if count == graph.node_count:
             break
+        if not level or graph.entry_count <= HUGE_ENTRIES:
+            hierarchy.kept[level] = graph
         graph = contract(graph, clusters, count)
         if len(zones):
             zones = restrict(zones, clusters, count)
-        hierarchy.graphs.append(graph)
         hierarchy.parents.append(clusters)
         report_step("coarsening")
+    hierarchy.kept[len(hierarchy.parents)] = graph
     return hierarchy
+
+
+def map_runs(
+    graph: Graph,
+    run: Callable[[Item, np.random.Generator], Result],
+    settings: Sequence[Item],
+    rng: np.random.Generator,
+) -> list[Result]:
+    """`run` for each setting, where each builds a hierarchy: side by side, if memory allows."""
+    mapper = map_parallel if _PARALLEL_ENTRIES < graph.entry_count <= HUGE_ENTRIES else map_serial
+    return mapper(lambda task: run(*task), paired(rng, settings))

@@ -5,6 +5,7 @@ import numpy as np
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.hierarchy.levels import restrict
+from nx_spectralcut.partition import restarts
 from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.conventions import with_isolated_nodes
 from nx_spectralcut.partition.refinement.cycle import Style, recombine
@@ -13,6 +14,7 @@ from nx_spectralcut.partition.refinement.splitting import fill_up
 from nx_spectralcut.quality.parts import Parts, measure
 
 _STYLE = Style(split_ceiling=2.0, extra_splits=2)
+_RESTARTS = 1
 _MOST_CYCLES = 3
 # Another cycle is run only after one that gained this share.
 _WORTHWHILE = 0.01
@@ -20,6 +22,10 @@ _WORTHWHILE = 0.01
 
 def improve(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Parts:
     """As many parts, and no worse, for a graph in which every node has volume."""
+    if graph.node_count <= restarts.MAX_NODES:
+        moved = restarts.refined(graph, parts.labels.copy(), parts.k, goal)
+        nearby = restarts.restarts(graph, parts.k, goal, rng, _RESTARTS, near=moved.labels)
+        return min(parts, moved, *nearby, key=goal.rank)
     for cycle in range(_MOST_CYCLES):
         before = goal.rank(parts)
         parts = recombine(graph, [parts], goal, _STYLE, rng)

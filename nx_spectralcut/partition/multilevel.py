@@ -5,27 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.graph.record import INDEX, Graph, Indices
-from nx_spectralcut.hierarchy.levels import coarsen
-from nx_spectralcut.partition import exact
+from nx_spectralcut.graph.record import Graph, Indices
+from nx_spectralcut.hierarchy.levels import HUGE_ENTRIES, coarsen, map_runs
+from nx_spectralcut.partition import exact, restarts
 from nx_spectralcut.partition.refinement.cycle import Style, recombine, uncoarsen
 from nx_spectralcut.partition.refinement.goal import Goal
-from nx_spectralcut.partition.refinement.merging import merge_down, pack
+from nx_spectralcut.partition.refinement.merging import agglomerate
 from nx_spectralcut.partition.refinement.search import Reach
-from nx_spectralcut.quality.parts import Parts, measure
+from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.progress import report_step
-from nx_spectralcut.runtime.seeds import paired
-from nx_spectralcut.runtime.threads import map_parallel, map_serial
 
 logger = logging.getLogger(__name__)
 
 _LEAST_COARSE_NODES = 16
-# On smaller graphs, threads would only wait for the interpreter.
-_PARALLEL_ENTRIES = 2**13
 # On smaller graphs, even the default effort takes only milliseconds.
 _FAST_ENTRIES = 2**11
 # Generations without a gain before the search ends.
 _PATIENCE = 4
+_RESTARTS = 7
 
 
 class Effort(NamedTuple):
@@ -53,20 +50,25 @@ def multilevel_cut(
         return exact.exact_cut(graph, k)
     if effort is EFFORTS["fast"] and graph.entry_count < _FAST_ENTRIES:
         effort = EFFORTS["default"]
-    run = map_parallel if graph.entry_count > _PARALLEL_ENTRIES else map_serial
+    if graph.node_count <= restarts.MAX_NODES:
+        count = _RESTARTS * effort.generations
+        return min(restarts.restarts(graph, k, goal, rng, count), key=goal.rank).labels
+    # A huge graph's runs take turns, so it gets fewer.
+    copies = 1 if graph.entry_count > HUGE_ENTRIES else 2
+    growths = effort.growths[: 2 * copies]
 
-    def fresh(task: tuple[float, np.random.Generator]) -> Parts:
-        return one_pass(graph, k, goal, effort.style._replace(growth=task[0]), task[1])
+    def fresh(growth: float, own_rng: np.random.Generator) -> Parts:
+        return _one_pass(graph, k, goal, effort.style._replace(growth=growth), own_rng)
 
-    def combined(task: tuple[list[Parts], np.random.Generator]) -> Parts:
-        return recombine(graph, task[0], goal, effort.style, task[1])
+    def combined(candidates: list[Parts], own_rng: np.random.Generator) -> Parts:
+        return recombine(graph, candidates, goal, effort.style, own_rng)
 
     bests: list[Parts] = []
     for generation in range(effort.generations):
-        pool = sorted(bests[-1:] + run(fresh, paired(rng, effort.growths)), key=goal.rank)
+        pool = sorted(bests[-1:] + map_runs(graph, fresh, growths, rng), key=goal.rank)
         if len(pool) > 1:
             # All boundaries together offer the most; two answers leave the larger clusters.
-            pool = run(combined, paired(rng, [pool, pool[:2]]))
+            pool = map_runs(graph, combined, [pool, pool[:2]][:copies], rng)
         bests = [*bests[-_PATIENCE:], min(pool, key=goal.rank)]
         logger.debug("generation %d: MNCut %.6g", generation, bests[-1].mncut())
         report_step("combining")
@@ -75,20 +77,10 @@ def multilevel_cut(
     return bests[-1].labels
 
 
-def one_pass(graph: Graph, k: int, goal: Goal, style: Style, rng: np.random.Generator) -> Parts:
+def _one_pass(graph: Graph, k: int, goal: Goal, style: Style, rng: np.random.Generator) -> Parts:
     """Coarsen, agglomerate the coarsest graph into `k` parts, and refine on the way back."""
     nodes_per_part = 8 if goal.limits_sizes else 2
     hierarchy = coarsen(
         graph, max(nodes_per_part * k, _LEAST_COARSE_NODES), rng, growth=style.growth
     )
-    return uncoarsen(hierarchy, _agglomerate(hierarchy.graphs[-1], k, goal), goal, style)
-
-
-def _agglomerate(graph: Graph, k: int, goal: Goal) -> Parts:
-    def down_to(count: int) -> Parts:
-        singletons = measure(graph, np.arange(graph.node_count, dtype=INDEX), graph.node_count)
-        return pack(graph, merge_down(graph, singletons, goal, count), goal, k)
-
-    # Stray components may be too small to serve as parts, so try the rest without them too.
-    strays = graph.node_count - int(np.count_nonzero(graph.degrees)) if goal.limits_sizes else 0
-    return min(down_to(k), down_to(k + strays), key=goal.rank) if strays else down_to(k)
+    return uncoarsen(hierarchy, agglomerate(hierarchy.coarsest, k, goal), goal, style)

@@ -6,7 +6,6 @@ import numpy as np
 
 from nx_spectralcut.graph.components import split_components
 from nx_spectralcut.graph.record import Array, Floats, Graph
-from nx_spectralcut.runtime.blas import single_threaded_blas
 from nx_spectralcut.runtime.memory import require_memory
 from nx_spectralcut.spectrum.iteration import Accuracy, iterate, panel_count
 from nx_spectralcut.spectrum.lanes import WIDTH
@@ -30,7 +29,6 @@ class Eigenpairs(NamedTuple):
         return np.maximum(self.values - self.errors, 0.0)
 
 
-@single_threaded_blas()
 def lowest_eigenpairs(
     graph: Graph,
     count: int,
@@ -65,9 +63,11 @@ def lowest_eigenpairs(
         pencil = Pencil(component, own, np.full(len(nodes), regularization))
         own_guesses = guesses if len(components) == 1 else None
         pairs = _solve(pencil, min(most_each, len(nodes)), accuracy, rng, own_guesses, with_vectors)
+        if len(components) == 1:
+            return pairs
         found.append((nodes, pairs))
         lowest = np.sort(np.concatenate([lowest, pairs.values]))[:count]
-    return found[0][1] if len(components) == 1 else _gather(found, graph.node_count, count)
+    return _gather(found, graph.node_count, count)
 
 
 def _solve(

@@ -5,6 +5,7 @@ make up for piecewise-constant interpolation. Gauss-Seidel smooths only on the w
 saves a residual on each level; LOBPCG does not need a symmetric preconditioner.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -30,14 +31,15 @@ class Multigrid:
 
     def __init__(self, pencil: Pencil, coarsest_size: int, rng: np.random.Generator) -> None:
         hierarchy = coarsen(pencil.graph, coarsest_size, rng, growth=_GROWTH)
-        self.parents = hierarchy.parents
+        levels = sorted(hierarchy.kept)
+        self.parents = [hierarchy.ancestors(*pair) for pair in pairwise(levels)]
         self.pencils = [pencil]
-        for coarse, parents in zip(hierarchy.graphs[1:], self.parents, strict=True):
-            self.pencils.append(self.pencils[-1].contracted(coarse, parents))
+        for level, parents in zip(levels[1:], self.parents, strict=True):
+            self.pencils.append(self.pencils[-1].contracted(hierarchy.kept[level], parents))
         self.coarse_values, self.coarse_vectors = self.pencils[-1].dense_eigenpairs()
         self._takes_two_steps = []
         allowance = pencil.graph.entry_count
-        for graph in hierarchy.graphs:
+        for graph in hierarchy.kept.values():
             affordable = (
                 _SHRINKAGE_FOR_TWO_STEPS * (graph.entry_count + _ENTRIES_PER_VISIT) <= allowance
             )

@@ -27,7 +27,8 @@ class Rounding(NamedTuple):
 def pivoted_qr(points: Array, k: int, *_: object) -> Indices:
     """Damle, Minden and Ying: rotate the pivots onto the axes, and take each largest coordinate."""
     axes = _nearest_rotation(points[pivot_rows(points, k)])
-    return assign(points, np.vstack([axes, -axes]), np.ones(len(points))).labels % INDEX(k)
+    coordinates = points @ axes.T.astype(points.dtype)
+    return np.abs(coordinates, out=coordinates).argmax(axis=1).astype(INDEX)
 
 
 def _yu_shi(points: Array, k: int, rng: np.random.Generator, _: int) -> Indices:

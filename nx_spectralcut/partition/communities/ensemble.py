@@ -1,12 +1,13 @@
 """Communities by agglomeration: several clusterings by modularity, put to a vote."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from nx_spectralcut.graph.labels import overlay_cells
 from nx_spectralcut.graph.record import INDEX, Graph, Indices
-from nx_spectralcut.hierarchy.levels import coarsen
+from nx_spectralcut.hierarchy.levels import coarsen, map_runs
 from nx_spectralcut.partition.communities.model import fit, modularity_goal
 from nx_spectralcut.partition.refinement.cycle import Style, uncoarsen
 from nx_spectralcut.partition.refinement.goal import Goal
@@ -14,8 +15,6 @@ from nx_spectralcut.partition.refinement.merging import merge_down, pack
 from nx_spectralcut.partition.refinement.search import Reach
 from nx_spectralcut.quality.information import variation_in_nats
 from nx_spectralcut.quality.parts import Parts, measure
-from nx_spectralcut.runtime.seeds import paired, spawn
-from nx_spectralcut.runtime.threads import map_parallel
 
 # Only moves that gain: a search for the very best modularity would fit noise.
 GREEDY = Style(4.0, Reach(rounds=0, patience=0, first_loss=0.0, total_loss=0.0, budget=0.0))
@@ -30,7 +29,7 @@ def clusters(graph: Graph, resolution: float, rng: np.random.Generator, fewest: 
     """Coarsen until modularity at `resolution` peaks, or down to about `fewest` clusters."""
     least = resolution / float(graph.volumes.sum())
     hierarchy = coarsen(graph, fewest, rng, growth=GREEDY.growth, least_resolution=least)
-    coarsest = hierarchy.graphs[-1]
+    coarsest = hierarchy.coarsest
     parts = measure(coarsest, np.arange(coarsest.node_count, dtype=INDEX), coarsest.node_count)
     return uncoarsen(
         hierarchy, parts, modularity_goal(graph, resolution or fit(parts).resolution), GREEDY
@@ -38,22 +37,19 @@ def clusters(graph: Graph, resolution: float, rng: np.random.Generator, fewest: 
 
 
 def vote_at_resolution(graph: Graph, resolution: float, rng: np.random.Generator) -> Indices:
-    return _vote(
-        graph,
-        map_parallel(lambda own: clusters(graph, resolution, own).labels, spawn(rng, _VOTERS)),
-    )
+    runs = map_runs(graph, partial(clusters, graph), [resolution] * _VOTERS, rng)
+    return _vote(graph, [parts.labels for parts in runs])
 
 
 def vote_on_k(graph: Graph, k: int, limits: Goal, rng: np.random.Generator) -> Indices:
     """Labels of at most `k` communities."""
     goal = modularity_goal(graph, 1.0, limits)
 
-    def run(task: tuple[float, np.random.Generator]) -> Indices:
-        fineness, own_rng = task
+    def run(fineness: float, own_rng: np.random.Generator) -> Indices:
         fine = clusters(graph, 0.0, own_rng, math.ceil(fineness * k))
         return pack(graph, merge_down(graph, fine, goal, k), goal, k).labels
 
-    return _vote(graph, map_parallel(run, paired(rng, _FINENESS)))
+    return _vote(graph, map_runs(graph, run, _FINENESS, rng))
 
 
 def _vote(graph: Graph, runs: list[Indices]) -> Indices:

@@ -34,19 +34,23 @@ class Style(NamedTuple):
 
 def uncoarsen(hierarchy: Hierarchy, parts: Parts, goal: Goal, style: Style) -> Parts:
     """Refine `parts` of the coarsest graph on each level in turn."""
-    for level in reversed(range(len(hierarchy.graphs))):
-        graph = hierarchy.graphs[level]
+    for level in range(len(hierarchy.parents), -1, -1):
+        graph = hierarchy.graph(level)
         if level < len(hierarchy.parents):
             parents = hierarchy.parents[level]
             parts = measure(graph, parts.labels.take(parents), parts.k, parts.outside.take(parents))
         # Coarse nodes are too large to meet limits exactly; finer levels make up the difference.
         slack = int(graph.sizes.mean()) if level and goal.limits_sizes else 0
-        _move_nodes(graph, parts, goal.loosened(slack), style.reach)
+        move_nodes(graph, parts, goal.loosened(slack), style.reach)
         if not goal.resolution:
-            parts = _exchange_parts(graph, parts, goal.loosened(slack), style)
+            # With weights of very different sizes, running totals can round to nothing. NaN then
+            # loses every comparison, and the next level measures afresh.
+            with np.errstate(all="ignore"):
+                parts = _exchange_parts(graph, parts, goal.loosened(slack), style)
         report_step("refining")
+        del graph  # Before the next level is built.
     # Running totals can drift by rounding; comparisons between answers need fresh ones.
-    return measure(graph, parts.labels, parts.k)
+    return measure(hierarchy.graph(0), parts.labels, parts.k)
 
 
 def recombine(
@@ -59,11 +63,12 @@ def recombine(
     best = min(candidates, key=goal.rank)
     zones = reduce(lambda a, b: overlay(a, b)[0], (parts.labels for parts in candidates))
     hierarchy = coarsen(graph, best.k, rng, zones=zones, growth=style.growth)
-    start = measure(hierarchy.graphs[-1], hierarchy.restrict(best.labels.copy()), best.k)
+    start = measure(hierarchy.coarsest, hierarchy.restrict(best.labels), best.k)
     return min(best, uncoarsen(hierarchy, start, goal, style), key=goal.rank)
 
 
-def _move_nodes(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
+def move_nodes(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
+    """Meet the limits on size if possible, and lower the cost, in place."""
     if goal.limits_sizes:
         loose = goal.loosened(1 + int(_SLACK_SHARE * parts.sizes.mean()))
         balance(graph, parts, loose)
@@ -72,9 +77,6 @@ def _move_nodes(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
     search(graph, parts, goal, reach)
 
 
-# With weights of very different sizes, running totals can round to nothing. NaN then loses every
-# comparison, and the next level measures afresh.
-@np.errstate(all="ignore")
 def _exchange_parts(graph: Graph, parts: Parts, goal: Goal, style: Style) -> Parts:
     """Split promising nodes off, merge back down to as many parts, and keep the better."""
     ceiling = min(style.split_ceiling * float((parts.cuts / parts.volumes).max()), 2.0)

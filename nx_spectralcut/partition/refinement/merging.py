@@ -15,6 +15,9 @@ from nx_spectralcut.runtime.kernel import kernel, subroutine
 _END = -1
 # Gains differ by less than this, so adding it ranks one kind of merge above another.
 _PRIORITY = 4.0
+# A part this many times its best partner's volume waits with a gain lower by this share.
+_GIANT = 8.0
+_DEFERENCE = 0.25
 
 
 class _Merger(NamedTuple):
@@ -40,6 +43,18 @@ def merge_down(graph: Graph, parts: Parts, goal: Goal, k: int) -> Parts:
     )
     remaining = _merge(graph, parts, goal, k, merger)
     return measure(graph, merger.numbers.take(parts.labels), remaining, parts.outside)
+
+
+def agglomerate(graph: Graph, k: int, goal: Goal) -> Parts:
+    """Exactly `k` parts, merged from single nodes."""
+
+    def down_to(count: int) -> Parts:
+        singletons = measure(graph, np.arange(graph.node_count, dtype=INDEX), graph.node_count)
+        return pack(graph, merge_down(graph, singletons, goal, count), goal, k)
+
+    # Stray components may be too small to serve as parts, so try the rest without them too.
+    strays = graph.node_count - int(np.count_nonzero(graph.degrees)) if goal.limits_sizes else 0
+    return min(down_to(k), down_to(k + strays), key=goal.rank) if strays else down_to(k)
 
 
 def pack(graph: Graph, parts: Parts, goal: Goal, k: int) -> Parts:
@@ -98,12 +113,20 @@ def _merge(graph: Graph, parts: Parts, goal: Goal, k: int, merger: _Merger) -> i
     while queued and count - merges > k:
         part = heap.items[0]
         queued = drop_top(heap, queued)
+        if parts.sizes[part] == 0:
+            continue
         gain, partner, weight = _best_partner(graph, parts, goal, part, merger)
         if partner == part:
             continue
-        if queued and gain < heap.keys[0]:
-            queued = push(heap, queued, gain, part)
+        is_giant = parts.volumes[part] > _GIANT * parts.volumes[partner]
+        # The small partner will find the same merge, and for far less reading.
+        key = gain - _DEFERENCE * abs(gain) * is_giant
+        if queued and key < heap.keys[0]:
+            queued = push(heap, queued, key, part)
             continue
+        if is_giant:
+            queued = push(heap, queued, key, part)
+            part, partner = partner, part
         _absorb(parts, part, partner, weight, merger)
         merger.absorbed[merges] = part
         merges += 1

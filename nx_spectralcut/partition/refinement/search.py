@@ -58,7 +58,8 @@ def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
         empty_heap(min(graph.entry_count + 1, 16 * _LONGEST_SEARCH)),
         empty_tally(parts.k),
     )
-    settled = _SETTLED * goal.cost(parts)
+    with np.errstate(all="ignore"):  # A running total may have rounded to nothing.
+        settled = _SETTLED * goal.cost(parts)
     # Where much is wrong, plain gains are the quickest cure, and searches would only wander.
     phases = (_GREEDY_ROUNDS, 0), (reach.rounds, _LEAST_BUDGET + reach.budget * graph.entry_count)
     for rounds, allowance in phases[graph.entry_count < _LEAST_BUDGET and reach.rounds > 0 :]:

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.graph.record import Floats, Graph, row_blocks
-from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.graph.record import Floats, Graph
 from nx_spectralcut.runtime.threads import map_parallel
 
 # An edge is weakened by at most this factor in a step, so that the graph stays connected.
 _LEAST_FACTOR = 1e-4
+# Few enough to stay in cache.
+_VALUES_PER_TASK = 2**17
 
 
 class Scheme(NamedTuple):
@@ -48,41 +49,24 @@ def reweighting_factors(graph: Graph, values: Floats, vectors: Floats, scheme: S
     divisors = values[scheme.vectors] if scheme.own_eigenvalues else np.full(count, values[-1])
     # Eigenvalues that are already zero have no step left to divide.
     scales = 1 / np.maximum(divisors, _LEAST_FACTOR * values[-1])
-    factors = np.empty(graph.entry_count)
-    sizes = np.einsum("ij,ij->i", vectors, vectors)
-    vectors = np.ascontiguousarray(vectors)
-    map_parallel(
-        lambda block: _factors(graph, vectors, sizes, scales, scheme.factored, factors, *block),
-        row_blocks(graph.starts),
-    )
-    return np.maximum(factors, _LEAST_FACTOR, out=factors)
+    factors, rows = np.empty(graph.entry_count), graph.rows()
+    vectors, step = np.ascontiguousarray(vectors), _VALUES_PER_TASK // count + 1
+    lengths = np.einsum("ij,ij->i", vectors, vectors)
 
-
-@kernel
-def _factors(
-    graph: Graph,
-    vectors: Floats,
-    sizes: Floats,
-    scales: Floats,
-    factored: bool,
-    factors: Floats,
-    first: int,
-    stop: int,
-) -> None:
-    for node in range(first, stop):
-        for entry in range(graph.starts[node], graph.starts[node + 1]):
-            other = graph.neighbours[entry]
-            here, there = vectors[node], vectors[other]
-            total = 0.0
-            if factored:
-                for i in range(len(scales)):
-                    step = scales[i] * (here[i] - there[i]) * (here[i] - there[i])
-                    ratio = (here[i] * here[i] + there[i] * there[i]) / step
-                    total += ratio * ratio
+    def fill(first: int) -> None:
+        entries = slice(first, first + step)
+        ends = rows[entries], graph.neighbours[entries]
+        here, there = (vectors.take(end, axis=0) for end in ends)
+        with np.errstate(all="ignore"):
+            steps = np.square(here - there)
+            if scheme.factored:
+                squared_ratios = np.square((here**2 + there**2) / (steps * scales)).sum(axis=1)
             else:
-                for i in range(len(scales)):
-                    total += scales[i] * (here[i] - there[i]) * (here[i] - there[i])
-                ratio = (sizes[node] + sizes[other]) / total
-                total = ratio * ratio
-            # No step at all makes the ratio infinite or undefined; such an edge is left alone.
-            factors[entry] = total / (1.0 + total) if total < np.inf else 1.0
+                squared_ratios = np.square(
+                    (lengths.take(ends[0]) + lengths.take(ends[1])) / (steps @ scales)
+                )
+            # No step at all makes a ratio infinite or undefined; such an edge is left alone.
+            factors[entries] = np.fmin(squared_ratios / (1 + squared_ratios), 1.0)
+
+    map_parallel(fill, range(0, graph.entry_count, step))
+    return np.maximum(factors, _LEAST_FACTOR, out=factors)

@@ -1,0 +1,57 @@
+"""Measure cuts, communities, time and memory beside peers, and print Markdown tables."""
+
+import argparse
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+import nx_spectralcut as sc
+from benchmarks import bound, classical, communities, cuts, generators, interfaces, scale
+
+SECTIONS = {
+    "cuts": cuts.run,
+    "bound": bound.run,
+    "classical": classical.run,
+    "interfaces": interfaces.run,
+    "start-up": interfaces.start_up,
+    "communities": communities.run,
+    "scale": scale.run,
+}
+
+
+def compile_kernels():
+    A = generators.geometric(4000, 20, np.random.default_rng(0))
+    sc.certify_partition(A, sc.spectral_rounding(A, 4))
+    sc.spectral_communities(A)
+    sc.multiway_ncut(A, 4, method="meila-shi")
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "data", type=Path, help="a folder of NAME.npz, NAME.labels.npy and peer-cuts.csv"
+    )
+    parser.add_argument(
+        "sections", nargs="*", default=["cuts"], help=f"any of {', '.join(SECTIONS)}"
+    )
+    parser.add_argument("--timeout", type=float, default=60, help="seconds for each peer's run")
+    parser.add_argument(
+        "--edges", type=int, nargs="+", default=[10**6, 10**7, 10**8], help="for scale"
+    )
+    parser.add_argument(
+        "--images", type=Path, default=Path(__file__).parents[1] / "docs" / "images"
+    )
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(SECTIONS):
+        parser.error(f"no such section: {', '.join(unknown)}")
+    # Fringe cuts are wanted here, and peers' convergence is checked directly.
+    warnings.simplefilter("ignore")
+    compile_kernels()
+    for name in options.sections:
+        print(f"\n## {name}")
+        SECTIONS[name](options)
+
+
+if __name__ == "__main__":
+    main()
