@@ -61,10 +61,12 @@ def coarsen(
     zones: Indices = NO_ZONES,
     growth: float,
     least_resolution: float = 0.0,
+    first_sweeps: int = 1,
 ) -> Hierarchy:
     """Contract clusters until between `size` and twice as many nodes remain, or none can merge.
 
-    No cluster spans two `zones`.
+    No cluster spans two `zones`. Single edges say little, so for a cut a second sweep over the
+    finest graph costs more than it gains.
     """
     hierarchy = Hierarchy({}, [])
     for level in range(_MAX_LEVELS):
@@ -72,9 +74,9 @@ def coarsen(
         finished = graph.node_count - int(np.count_nonzero(graph.degrees))
         if graph.node_count - finished <= 2 * size:
             break
-        # Single edges say little, so a second look at them would cost more than it gains.
+        sweeps = 2 if level else first_sweeps
         clusters, count = find_clusters(
-            graph, rng, zones, size + finished, growth, least_resolution, sweeps=2 if level else 1
+            graph, rng, zones, size + finished, growth, least_resolution, sweeps
         )
         if count == graph.node_count:
             break

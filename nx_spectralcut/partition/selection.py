@@ -31,6 +31,8 @@ CRITERIA = (
 )
 
 _STARTS = 2
+# Its square must still be a float.
+_LARGEST_COORDINATE = 1e140
 # A gap within this many times the bound's own error is no evidence of one.
 _GAP_NOISE = 2.0
 
@@ -58,7 +60,8 @@ def sweep(
         report_step("partitions")
         spreads = _spreads(points, parts.labels, k)
         if not rounding.unit_rows:
-            spreads *= np.square(max(vectors.max(), -vectors.min()))
+            scale = max(vectors.max(), -vectors.min()) * np.sqrt(graph.volumes.sum())
+            spreads *= min(scale, _LARGEST_COORDINATE) ** 2
         labels = parts.labels.astype(np.min_scalar_type(k))
         return labels, parts.mncut(), spreads.sum(), (spreads / parts.sizes).sum()
 

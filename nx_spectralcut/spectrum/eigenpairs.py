@@ -100,8 +100,9 @@ def _solve(
         guesses = None if guesses is None else guesses[:, known:]
         solver = iterate(pencil, count - known, accuracy, rng, guesses)
         # Refreshing the values can swap equal ones by a rounding.
-        values[known:] = np.sort(solver.values[: count - known])
-        errors[known:] = solver.errors[: count - known] + solver.rounding * values[known:]
+        order = solver.values[: count - known].argsort()
+        values[known:] = solver.values[order]
+        errors[known:] = solver.errors[order] + solver.rounding * values[known:]
         read_columns(solver.vectors, vectors[:, known:])
     vectors[:, :known] = 1 / np.sqrt(pencil.masses.sum())
     return Eigenpairs(values, errors, vectors)

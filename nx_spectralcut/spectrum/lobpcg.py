@@ -74,7 +74,7 @@ class Lobpcg:
         """
         count, values = len(self.vectors), self._multigrid.coarse_values
         shift = _SHIFT / 2 * values[min(count * WIDTH, len(values) - 1)]
-        shift += np.finfo(float).eps * values[-1]
+        shift += self.least_value
         roots = np.sqrt(self._masses)[:, None]
         guessed = 0 if guesses is None else guesses.shape[1] // WIDTH
         generators = spawn(rng, count)

@@ -30,7 +30,6 @@ _MOST_REFITS = 3
 _WORTH_REFITTING = 1.2
 # The share of the weight that well-separated communities hold inside.
 _WELL_SEPARATED = 2 / 3
-_FEWER = 0.8
 # In nats: odds of 20 to 1. Only in a tiny graph does that decide anything.
 _BENEFIT_OF_DOUBT = 3.0
 
@@ -50,13 +49,9 @@ def given_k(
         and (found := informative_vectors(graph, k, rng, least=k))
     ):
         _, vectors = found
-    if vectors is not None:
-        labels = cluster_rows(vectors, rng)
-    else:
-        labels = vote_on_k(graph, k, limits, rng)
-        labels = _keeping_all(labels, diffuse(graph, _parts(graph, labels)))
-    for _ in range(2):
-        labels = _keeping_all(labels, propagate(graph, _parts(graph, labels)))
+    labels = vote_on_k(graph, k, limits, rng) if vectors is None else cluster_rows(vectors, rng)
+    for step in diffuse, propagate, diffuse, propagate:
+        labels = _keeping_all(labels, step(graph, _parts(graph, labels)))
     return fill_up(graph, _parts(graph, labels), k)
 
 
@@ -79,9 +74,11 @@ def choosing_k(graph: Graph, regularization: float | None, rng: np.random.Genera
         "k: %d by modularity, %d fitted, %s spectral", plain.k, finest.k, spectral and spectral.k
     )
     if spectral is not None:
-        finest = max(spectral, finest, key=partial(nats_saved, graph))
-    # Where modularity finds many more communities and describes less, they are noise.
-    is_noise = finest is spectral and finest.k < _FEWER * plain.k
+        finest = max(
+            spectral, finest, _settled(graph, plain.labels), key=partial(nats_saved, graph)
+        )
+    # In a sparse graph, modularity fits noise, and then describes far less.
+    is_noise = finest is spectral and 2 * nats_saved(graph, plain) < nats_saved(graph, finest)
     if is_noise or dispersion(graph, finest) <= _FLAT_DISPERSION or _is_stable(graph, finest, rng):
         return finest
     # Communities are nested, and no one scale is right. Take modularity's, if it separates well.

@@ -17,9 +17,9 @@ from nx_spectralcut.quality.information import variation_in_nats
 from nx_spectralcut.quality.parts import Parts, measure
 
 # Only moves that gain: a search for the very best modularity would fit noise.
-GREEDY = Style(4.0, Reach(rounds=0, patience=0, first_loss=0.0, total_loss=0.0, budget=0.0))
+GREEDY = Style(3.0, Reach(rounds=0, patience=0, first_loss=0.0, total_loss=0.0, budget=0.0))
 # Each run starts from at least this many clusters for each community. Variety helps the vote.
-_FINENESS = (1.5, 2, 3, 4) * 2
+_FINENESS = (1.5, 2, 3, 4) * 3
 _VOTERS = 6
 # Runs are compared on about this many nodes.
 _COMPARED_NODES = 20_000
@@ -28,7 +28,9 @@ _COMPARED_NODES = 20_000
 def clusters(graph: Graph, resolution: float, rng: np.random.Generator, fewest: int = 1) -> Parts:
     """Coarsen until modularity at `resolution` peaks, or down to about `fewest` clusters."""
     least = resolution / float(graph.volumes.sum())
-    hierarchy = coarsen(graph, fewest, rng, growth=GREEDY.growth, least_resolution=least)
+    hierarchy = coarsen(
+        graph, fewest, rng, growth=GREEDY.growth, least_resolution=least, first_sweeps=2
+    )
     coarsest = hierarchy.coarsest
     parts = measure(coarsest, np.arange(coarsest.node_count, dtype=INDEX), coarsest.node_count)
     return uncoarsen(

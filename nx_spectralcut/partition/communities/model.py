@@ -1,7 +1,7 @@
 """The degree-corrected planted partition: one density within communities, another between."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -73,8 +73,23 @@ def nats_saved(graph: Graph, parts: Parts) -> float:
     within, between = model.densities
     likelihood = edges * (model.inside * math.log(within) + (1 - model.inside) * math.log(between))
     count = parts.sizes.sum()
+    # A pair has one edge at most, which makes a dense community rarer than counts would suggest.
+    pairs, all_pairs = parts.sizes * (parts.sizes - 1) / 2, count * (count - 1) / 2
+    linked = (parts.volumes - parts.cuts) / graph.volumes.sum() * graph.entry_count / 2
+    crossing = graph.entry_count / 2 - linked.sum()
+    likelihood += _saturation(linked, pairs) + _saturation(crossing, all_pairs - pairs.sum())
+    likelihood -= _saturation(graph.entry_count / 2, all_pairs)
     labels = parts.sizes @ np.log(count / parts.sizes)
     return float(likelihood - labels - (parts.k - 1) / 2 * math.log(count))
+
+
+def _saturation(edges: Any, pairs: Any) -> float:
+    """The log-likelihood of `edges` among `pairs` as coin flips, less that as Poisson counts."""
+    edges = np.minimum(edges, pairs)
+    absent = pairs - edges
+    return float(
+        np.sum(edges + absent * np.log(np.maximum(absent / np.maximum(pairs, 1), _TINY_SHARE)))
+    )
 
 
 def dispersion(graph: Graph, parts: Parts) -> float:

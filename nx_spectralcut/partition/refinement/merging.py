@@ -15,7 +15,7 @@ from nx_spectralcut.runtime.kernel import kernel, subroutine
 _END = -1
 # Gains differ by less than this, so adding it ranks one kind of merge above another.
 _PRIORITY = 4.0
-# A part this many times its best partner's volume waits with a gain lower by this share.
+# Under MNCut, a part this many times its best partner's volume waits with this much less gain.
 _GIANT = 8.0
 _DEFERENCE = 0.25
 
@@ -120,7 +120,7 @@ def _merge(graph: Graph, parts: Parts, goal: Goal, k: int, merger: _Merger) -> i
             continue
         is_giant = parts.volumes[part] > _GIANT * parts.volumes[partner]
         # The small partner will find the same merge, and for far less reading.
-        key = gain - _DEFERENCE * abs(gain) * is_giant
+        key = gain - _DEFERENCE * abs(gain) * (is_giant and not goal.resolution)
         if queued and key < heap.keys[0]:
             queued = push(heap, queued, key, part)
             continue

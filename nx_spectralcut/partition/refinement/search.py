@@ -18,7 +18,8 @@ from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.threads import checkpoint
 
-_PENDING, _TRIED, _LOCKED = 0, 1, 2
+# A node that a search has moved starts none of its own, but may still take a plain gain.
+_PENDING, _VISITED, _DONE, _LOCKED = 0, 1, 2, 3
 _LONGEST_SEARCH = 2**13
 # Gains below this share of the cost of cutting the seed's edges are rounding error.
 _NEGLIGIBLE = 1e-9
@@ -83,10 +84,10 @@ def _search_from_seeds(
     """Search from the pending nodes, for a while. Return the next seed, the budget and the gain."""
     gained, read = 0.0, 0
     while seed < len(work.states) and read < _ENTRIES_PER_CALL:
-        if parts.outside[seed] > 0.0 and work.states[seed] == _PENDING:
-            work.states[seed] = _TRIED
-            patience = reach.patience if budget > 0 else 0
+        if parts.outside[seed] > 0.0 and work.states[seed] != _DONE:
+            patience = reach.patience if budget > 0 and work.states[seed] == _PENDING else 0
             gain, entries = _search_from(graph, parts, goal, reach, work, seed, patience)
+            work.states[seed] = _DONE
             gained += gain
             read += entries
             budget -= entries
@@ -146,7 +147,7 @@ def _keep_moves(graph: Graph, parts: Parts, work: _Workspace, kept: int, moves: 
     while moves:
         moves -= 1
         node = work.moved[moves]
-        work.states[node] = _TRIED
+        work.states[node] = _VISITED
         if moves >= kept:
             apply_move(graph, parts, node, work.origins[moves])
         else:
