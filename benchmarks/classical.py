@@ -17,8 +17,8 @@ COUNTERPARTS = {
     "yu-shi": partial(discretize, random_state=0),
     "qr": cluster_qr,
 }
-# scikit-learn takes minutes on larger graphs.
-_MOST_EDGES = 500_000
+# scikit-learn's roundings take minutes on larger graphs.
+_MOST_EDGES = 250_000
 
 
 def run(options):

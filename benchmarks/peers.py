@@ -16,6 +16,8 @@ from benchmarks.timing import best_time, fastest
 SOLVERS = ("arpack", "lobpcg", "amg")
 # An embedding has converged, for the purpose of a cut, if its eigenvalues are this close.
 _CONVERGED = 1.05
+# Two sections need the same slow runs.
+_scikit_learn_runs = {}
 
 
 def metis(A, k):
@@ -51,7 +53,10 @@ def scikit_learn(A, k, bound, timeout):
         )
 
     order = SOLVERS if suits_factorisation(A, k, bound) else ("amg", "lobpcg", "arpack")
-    return fastest({solver: partial(cluster, solver) for solver in order}, has_converged, timeout)
+    if (key := (A.shape, A.nnz, k)) not in _scikit_learn_runs:
+        calls = {solver: partial(cluster, solver) for solver in order}
+        _scikit_learn_runs[key] = fastest(calls, has_converged, timeout)
+    return _scikit_learn_runs[key]
 
 
 def suits_factorisation(A, k, bound):

@@ -29,8 +29,8 @@ CALLS = {
     "k = 1,024": lambda A, _: sc.multiway_ncut(A, 1024),
     "spectral_communities": lambda A, _: sc.spectral_communities(A),
 }
-# The calls after these are left out on graphs of more edges.
-_ON_EVERY_SIZE, _MODEST_EDGES = 5, 10_000_000
+# Calls that are left out on graphs of more edges.
+_MOST_EDGES = {"k = 128": 10**6, "k = 1,024": 10**6, "spectral_communities": 10**7}
 
 
 def run(options):
@@ -40,9 +40,13 @@ def run(options):
         for family in FAMILIES:
             with tempfile.TemporaryDirectory() as folder:
                 _alone(_generate, family, edges, Path(folder))
-                names = list(CALLS)[: None if edges <= _MODEST_EDGES else _ON_EVERY_SIZE]
-                cells = [_alone(_measure, name, Path(folder)) for name in names]
-                row(family, f"{edges:,}", *cells, *[""] * (len(CALLS) - len(cells)))
+                cells = (
+                    _alone(_measure, name, Path(folder))
+                    if edges <= _MOST_EDGES.get(name, edges)
+                    else ""
+                    for name in CALLS
+                )
+                row(family, f"{edges:,}", *cells)
 
 
 def _alone(function, *arguments):

@@ -6,7 +6,7 @@ import sys
 import time
 
 # Calls that take longer are steady enough to time once.
-_LONG_ENOUGH = 1.0
+_LONG_ENOUGH = 0.5
 _received = []  # In a child process, the call that it was started for.
 
 

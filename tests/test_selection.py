@@ -30,9 +30,8 @@ def test_all_eleven_criteria_are_the_papers(planted, method):
     S, labels = similarity(planted), oracles.labels_of(planted, selection.partition)
     roots = np.sqrt(S.sum(axis=1))
     values, vectors = np.linalg.eigh(np.eye(250) - S / roots / roots[:, None])
-    points = vectors[:, :5] / roots[:, None] * np.sqrt(S.sum())
-    if method == "ng-jordan-weiss":
-        points /= np.linalg.norm(points, axis=1, keepdims=True)
+    points = vectors[:, :5] / roots[:, None]
+    points /= np.linalg.norm(points, axis=int(method == "ng-jordan-weiss"), keepdims=True)
     spreads = np.array([points[labels == part].var(axis=0).sum() for part in range(5)])
     cut, bound, eigengap = oracles.mncut(S, labels), values[:5].sum(), values[5] - values[4]
     expected = {

@@ -53,16 +53,14 @@ def refine_labels(
         start = start[(merged.volumes > 0) | (merged.pins > 0)]
 
         def method(inner: Graph, k: int, goal: Goal) -> Indices:
-            return improve(
-                inner, fill_up(inner, measure(inner, *compact(start)), k), goal, rng
-            ).labels
+            parts = fill_up(inner, measure(inner, *compact(start)), k)
+            return improve(inner, parts, goal, rng).labels
 
         return with_isolated_nodes(merged, k, goal, method)
 
     refined = constraints.solve(graph, solve)
-    return (
-        labels if is_allowed and not measure(graph, refined, k).mncut() < given.mncut() else refined
-    )
+    is_lower = measure(graph, refined, k).mncut() < given.mncut()
+    return refined if is_lower or not is_allowed else labels
 
 
 def _refine_beside_empty_parts(

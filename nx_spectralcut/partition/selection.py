@@ -31,8 +31,6 @@ CRITERIA = (
 )
 
 _STARTS = 2
-# Its square must still be a float.
-_LARGEST_COORDINATE = 1e140
 # A gap within this many times the bound's own error is no evidence of one.
 _GAP_NOISE = 2.0
 
@@ -51,8 +49,7 @@ def sweep(
 
     def partition(task: tuple[int, np.random.Generator]) -> tuple[Array, float, float, float]:
         k, own_rng = task
-        vectors = pairs.vectors[:, :k]
-        points = rounding.points(vectors)
+        points = rounding.points(pairs.vectors[:, :k])
         if k <= count:
             parts = pack(graph, measure(graph, components, count), Goal(), k)
         else:
@@ -60,8 +57,8 @@ def sweep(
         report_step("partitions")
         spreads = _spreads(points, parts.labels, k)
         if not rounding.unit_rows:
-            scale = max(vectors.max(), -vectors.min()) * np.sqrt(graph.volumes.sum())
-            spreads *= min(scale, _LARGEST_COORDINATE) ** 2
+            # Points are scaled to fit single precision; the criteria want unit vectors.
+            spreads /= np.square(points, dtype=float).sum() / k
         labels = parts.labels.astype(np.min_scalar_type(k))
         return labels, parts.mncut(), spreads.sum(), (spreads / parts.sizes).sum()
 

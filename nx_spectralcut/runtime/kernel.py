@@ -19,6 +19,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
     "_nrt": False,
+    "no_rewrites": True,
 }
 _INLINED: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": True}
 

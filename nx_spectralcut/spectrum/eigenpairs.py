@@ -94,9 +94,8 @@ def _solve(
             all_values = np.maximum(np.linalg.eigvalsh(pencil.dense_matrix()), 0.0)
         values[known:], errors[known:] = all_values[known:count], _DENSE_ERROR * all_values[-1]
     else:
-        _require_memory(
-            4 * _BLOCK_COPIES * node_count * width + vectors.nbytes, pencil.graph, count
-        )
+        block = node_count * width * (4 if accuracy.allows_single else 8)
+        _require_memory(_BLOCK_COPIES * block + vectors.nbytes, pencil.graph, count)
         guesses = None if guesses is None else guesses[:, known:]
         solver = iterate(pencil, count - known, accuracy, rng, guesses)
         # Refreshing the values can swap equal ones by a rounding.

@@ -39,6 +39,10 @@ class Accuracy(NamedTuple):
     relative: float
     absolute: float = 0.0
 
+    @property
+    def allows_single(self) -> bool:
+        return self.relative >= _SINGLE_TOLERANCE
+
 
 def panel_count(wanted: int) -> int:
     return -(-(wanted + max(_LEAST_GUARDS, int(_GUARD_SHARE * wanted))) // WIDTH)
@@ -56,7 +60,7 @@ def iterate(
     multigrid = Multigrid(pencil, panels * WIDTH + 2, rng)
     lightest, heaviest = _SINGLE_MASSES
     precisions: list[type] = [np.float64, np.float64]
-    if accuracy.relative >= _SINGLE_TOLERANCE and (
+    if accuracy.allows_single and (
         lightest < pencil.masses.min() <= pencil.masses.max() < heaviest
     ):
         precisions.insert(0, np.float32)

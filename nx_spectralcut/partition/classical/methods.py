@@ -12,8 +12,8 @@ from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
 
 CLASSICAL_METHODS = (*ROUNDINGS, "shi-malik")
 
-# Closer eigenvalues than this do not give measurably lower cuts.
-_TOLERANCE = 1e-3
+# Looser eigenvalues than this give measurably higher cuts.
+_TOLERANCE = 1e-5
 _STARTS = 10
 
 

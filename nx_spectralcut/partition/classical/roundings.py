@@ -17,10 +17,13 @@ _SETTLED = 1e-5
 class Rounding(NamedTuple):
     """A mapping of eigenvectors to points, and a way to cluster them with some random starts."""
 
+    unit_columns: bool  # Whether eigenvectors get unit length, and not unit length under volumes.
     unit_rows: bool
     cluster: Callable[[Array, int, np.random.Generator, int], Indices]
 
     def points(self, vectors: Floats) -> Array:
+        if self.unit_columns:
+            vectors = vectors / np.sqrt(np.einsum("ij,ij->j", vectors, vectors))
         return as_points(vectors, unit_length=self.unit_rows)
 
 
@@ -55,8 +58,8 @@ def _nearest_rotation(matrix: Array) -> Floats:
 
 
 ROUNDINGS = {
-    "meila-shi": Rounding(unit_rows=False, cluster=kmeans),
-    "ng-jordan-weiss": Rounding(unit_rows=True, cluster=kmeans),
-    "yu-shi": Rounding(unit_rows=True, cluster=_yu_shi),
-    "qr": Rounding(unit_rows=False, cluster=pivoted_qr),
+    "meila-shi": Rounding(unit_columns=True, unit_rows=False, cluster=kmeans),
+    "ng-jordan-weiss": Rounding(unit_columns=False, unit_rows=True, cluster=kmeans),
+    "yu-shi": Rounding(unit_columns=True, unit_rows=True, cluster=_yu_shi),
+    "qr": Rounding(unit_columns=False, unit_rows=False, cluster=pivoted_qr),
 }

@@ -24,12 +24,12 @@ _SETTLED = 1e-3
 # Messages are not stored, so a node's influence on a neighbour is estimated from its belief. That
 # overstates it, as the belief includes the neighbour's own evidence.
 _ECHO = 0.7
+# A tally takes a weight of zero for a label that it has not met.
+_TRACE = 1e-300
 
 
 class _Model(NamedTuple):
-    contrasts: (
-        Floats  # Each community's inner density over the density between communities, less 1.
-    )
+    contrasts: Floats  # Each community's density over that between communities, less 1.
     crowding: Floats  # What each unit of a community's volume costs a node, per unit of its own.
     priors: Floats  # The logarithm of each community's size.
     volumes: Floats  # Expected, and updated with each belief.
@@ -82,25 +82,38 @@ def _gather(graph: Graph, model: _Model, beliefs: _Beliefs, node: int, tally: Ta
         labels, chances = beliefs.labels[other], beliefs.chances[other]
         echo = _ECHO * min(edges, 1.0)
         # What the neighbour would believe without this node's own influence on it.
-        total, slots = 1.0, 0
+        total, unlisted, slots = 0.0, 1.0, 0
         while slots < _SLOTS and chances[slots] > 0.0:
             influence = 1.0 + echo * model.contrasts[labels[slots]] * beliefs.own[labels[slots]]
-            total += chances[slots] / influence - chances[slots]
+            total += chances[slots] / influence
+            unlisted -= chances[slots]
             slots += 1
+        total += max(unlisted, 0.0)
         for slot in range(slots):
             label = labels[slot]
             influence = 1.0 + echo * model.contrasts[label] * beliefs.own[label]
             chance = chances[slot] / influence / total
             tally.labels[found] = label
             found += tally.weights[label] == 0.0
-            tally.weights[label] += edges * np.log1p(model.contrasts[label] * chance) + 1e-300
+            tally.weights[label] += edges * np.log1p(model.contrasts[label] * chance) + _TRACE
     return found
+
+
+@subroutine
+def _keep_if_likely(labels: Indices, chances: Floats, label: int, odds: float) -> None:
+    slot = _SLOTS - 1
+    if odds > _UNLIKELY and odds > chances[slot]:
+        while slot and odds > chances[slot - 1]:
+            labels[slot], chances[slot] = labels[slot - 1], chances[slot - 1]
+            slot -= 1
+        labels[slot], chances[slot] = label, odds
 
 
 @kernel
 def _update(
     graph: Graph, model: _Model, beliefs: _Beliefs, tally: Tally, first: int, stop: int
 ) -> float:
+    """Renew each node's belief from its neighbours', and return the total change."""
     change = 0.0
     for node in range(first, stop):
         if graph.starts[node] == graph.starts[node + 1] or graph.pins[node]:
@@ -124,12 +137,7 @@ def _update(
             odds = np.exp(tally.weights[label] - best)
             tally.weights[label] = 0.0
             total += odds
-            slot = _SLOTS - 1
-            if odds > _UNLIKELY and odds > chances[slot]:
-                while slot and odds > chances[slot - 1]:
-                    labels[slot], chances[slot] = labels[slot - 1], chances[slot - 1]
-                    slot -= 1
-                labels[slot], chances[slot] = label, odds
+            _keep_if_likely(labels, chances, label, odds)
         for slot in range(_SLOTS):
             chances[slot] /= total
             model.volumes[labels[slot]] += chances[slot] * volume

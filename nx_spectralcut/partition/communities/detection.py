@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from nx_spectralcut.graph.labels import compact
-from nx_spectralcut.graph.record import INDEX, Graph, Indices
+from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices
 from nx_spectralcut.partition.communities.beliefs import propagate
 from nx_spectralcut.partition.communities.bethe import (
     cluster_rows,
@@ -27,6 +27,7 @@ _MOST_VECTORS = 33
 # Generated block models score 1 to 3; nested communities score far more.
 _FLAT_DISPERSION = 3.0
 _MOST_REFITS = 3
+# A resolution that rises by less than this factor gives the same communities again.
 _WORTH_REFITTING = 1.2
 # The share of the weight that well-separated communities hold inside.
 _WELL_SEPARATED = 2 / 3
@@ -38,17 +39,7 @@ def given_k(
     graph: Graph, k: int, limits: Goal, regularization: float | None, rng: np.random.Generator
 ) -> Parts:
     """Exactly `k` communities."""
-    vectors = None
-    if graph.pins.any():
-        pass  # Only agglomeration keeps pins apart.
-    elif regularization is not None:
-        vectors = regularised_vectors(graph, k, regularization, rng)
-    elif (
-        k <= _MOST_VECTORS
-        and graph.entry_count
-        and (found := informative_vectors(graph, k, rng, least=k))
-    ):
-        _, vectors = found
+    vectors = _spectral_start(graph, k, regularization, rng)
     labels = vote_on_k(graph, k, limits, rng) if vectors is None else cluster_rows(vectors, rng)
     for step in diffuse, propagate, diffuse, propagate:
         labels = _keeping_all(labels, step(graph, _parts(graph, labels)))
@@ -85,6 +76,18 @@ def choosing_k(graph: Graph, regularization: float | None, rng: np.random.Genera
     if fit(plain).inside < _WELL_SEPARATED:
         return fitted
     return _settled(graph, diffuse(graph, _parts(graph, vote_at_resolution(graph, 1.0, rng))))
+
+
+def _spectral_start(
+    graph: Graph, k: int, regularization: float | None, rng: np.random.Generator
+) -> Floats | None:
+    """`k` eigenvectors, unless the graph has finer structure, or pins, which they would ignore."""
+    if graph.pins.any() or not graph.entry_count:
+        return None
+    if regularization is not None:
+        return regularised_vectors(graph, k, regularization, rng)
+    found = informative_vectors(graph, k, rng, least=k) if k <= _MOST_VECTORS else None
+    return found[1] if found else None
 
 
 def _is_stable(graph: Graph, parts: Parts, rng: np.random.Generator) -> bool:

@@ -20,7 +20,9 @@ from nx_spectralcut.runtime.threads import checkpoint
 
 # A node that a search has moved starts none of its own, but may still take a plain gain.
 _PENDING, _VISITED, _DONE, _LOCKED = 0, 1, 2, 3
+# One search's limits, in moves and in entries. Only dense graphs reach the second.
 _LONGEST_SEARCH = 2**13
+_MOST_READ = 2**17
 # Gains below this share of the cost of cutting the seed's edges are rounding error.
 _NEGLIGIBLE = 1e-9
 _GREEDY_ROUNDS = 16
@@ -61,20 +63,22 @@ def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
     )
     with np.errstate(all="ignore"):  # A running total may have rounded to nothing.
         settled = _SETTLED * goal.cost(parts)
-    # Where much is wrong, plain gains are the quickest cure, and searches would only wander.
-    phases = (_GREEDY_ROUNDS, 0), (reach.rounds, _LEAST_BUDGET + reach.budget * graph.entry_count)
-    for rounds, allowance in phases[graph.entry_count < _LEAST_BUDGET and reach.rounds > 0 :]:
+
+    def sweep(rounds: int, allowance: int) -> None:
         work.states.fill(_PENDING)
         for _ in range(rounds):
-            seed, budget, gained = 0, int(allowance), 0.0
+            seed, left, gained = 0, allowance, 0.0
             while seed < graph.node_count:
                 checkpoint()
-                seed, budget, gain = _search_from_seeds(
-                    graph, parts, goal, reach, work, seed, budget
-                )
+                seed, left, gain = _search_from_seeds(graph, parts, goal, reach, work, seed, left)
                 gained += gain
             if not gained > settled:
                 break
+
+    # Where much is wrong, plain gains are the quickest cure, and searches would only wander.
+    if graph.entry_count >= _LEAST_BUDGET or not reach.rounds:
+        sweep(_GREEDY_ROUNDS, 0)
+    sweep(reach.rounds, int(_LEAST_BUDGET + reach.budget * graph.entry_count))
 
 
 @kernel
@@ -104,7 +108,7 @@ def _search_from(
     queued = push(heap, 0, 0.0, seed)
     moves = kept = read = 0
     gained = best = unit = floor = 0.0
-    while queued and moves - kept <= patience and moves < len(work.moved):
+    while queued and moves - kept <= patience and moves < len(work.moved) and read < _MOST_READ:
         node = heap.items[0]
         queued = drop_top(heap, queued)
         if work.states[node] == _LOCKED:

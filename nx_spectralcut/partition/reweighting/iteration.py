@@ -31,7 +31,7 @@ _SEVERED = 0.1
 _MAX_STEPS = 25
 _MAX_HALVINGS = 6
 # Larger graphs are contracted along the edges that a step left strong, so later solves are small.
-_CONTRACT_ABOVE = 1000
+_CONTRACT_NODES, _CONTRACT_ENTRIES = 1000, 2**17
 _NODES_PER_PART = 20
 _GROWTH = 30.0
 
@@ -85,7 +85,8 @@ def _step(
     graph, (values, _, vectors) = state.reweighted, state.pairs
     factors = reweighting_factors(graph, values, vectors, scheme)
     tries = [(0.5**halvings, False) for halvings in range(_MAX_HALVINGS)]
-    if graph.node_count > _CONTRACT_ABOVE + _NODES_PER_PART * k:
+    spare_nodes = graph.node_count - _NODES_PER_PART * k
+    if spare_nodes > (0 if graph.entry_count > _CONTRACT_ENTRIES else _CONTRACT_NODES):
         # Contraction only raises eigenvalues, so a norm that falls with it falls without it.
         tries.insert(0, (1.0, True))
     for size, contracts in tries:
