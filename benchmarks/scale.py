@@ -1,6 +1,7 @@
 """Time and memory as graphs and k grow. Each call runs in a process of its own."""
 
 import multiprocessing
+import sys
 import tempfile
 from pathlib import Path
 
@@ -30,7 +31,7 @@ CALLS = {
     "spectral_communities": lambda A, _: sc.spectral_communities(A),
 }
 # Calls that are left out on graphs of more edges.
-_MOST_EDGES = {"k = 128": 10**6, "k = 1,024": 10**6, "spectral_communities": 10**7}
+_MOST_EDGES = {"fast": 10**7, "k = 128": 10**6, "k = 1,024": 10**6, "spectral_communities": 10**7}
 
 
 def run(options):
@@ -65,4 +66,6 @@ def _measure(name, folder):
     seconds, result = timed(lambda: CALLS[name](A, labels))
     if labels is None:
         np.save(saved, result)
-    return f"{seconds:.3g} s, {peak_gigabytes():.1f} GB"
+    cell = f"{seconds:.3g} s, {peak_gigabytes():.1f} GB"
+    print(f"{name}: {cell}", file=sys.stderr)
+    return cell

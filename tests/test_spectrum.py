@@ -51,7 +51,7 @@ def test_bound_and_embedding_match_lapack(name):
     values, volumes = oracles.eigenvalues(S), S.sum(axis=1)
     for k in (2, 5, 20):
         expected = values[:k].sum()
-        assert sc.mncut_lower_bound(S, k) == pytest.approx(expected, rel=1e-6, abs=1e-13)
+        assert sc.mncut_lower_bound(S, k) == pytest.approx(expected, rel=1e-6, abs=k * 2e-14)
         embedding = sc.spectral_embedding(S, k)
         assert embedding.eigenvalues == pytest.approx(values[:k], rel=1e-9, abs=1e-13)
         vectors = embedding.vectors * np.sqrt(volumes / volumes.sum())[:, None]

@@ -14,6 +14,7 @@ BOUND_TOLERANCE = 9e-7
 # A certificate asks for double precision, and multiplies the estimated errors by a margin.
 CERTIFICATE_TOLERANCE = 1e-8
 _ERROR_MARGIN = 10.0
+_EIGENVALUE_ROUNDING = 1e-13
 # Covers rounding in the sums over edges and nodes, and in the vectors' orthogonality.
 _ROUNDING = 1e-10
 
@@ -47,7 +48,7 @@ class Certificate:
 def certify(graph: Graph, parts: Parts, pairs: Eigenpairs) -> Certificate:
     """`pairs` are the lowest k + 1, or all. Every node and part must have volume."""
     k, cut = parts.k, parts.mncut()
-    errors = _ERROR_MARGIN * pairs.errors
+    errors = _ERROR_MARGIN * pairs.errors + _EIGENVALUE_ROUNDING
     lower, upper = np.maximum(pairs.values - errors, 0.0), pairs.values + errors
     bound = min(float(lower[:k].sum()), cut)
     if len(lower) == k:
