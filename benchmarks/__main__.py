@@ -42,6 +42,13 @@ def main():
     parser.add_argument(
         "--images", type=Path, default=Path(__file__).parents[1] / "docs" / "images"
     )
+    parser.add_argument(
+        "--families",
+        nargs="+",
+        choices=scale.FAMILIES,
+        default=list(scale.FAMILIES),
+        help="for scale",
+    )
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")

@@ -34,7 +34,7 @@ def real_graphs(folder, least_edges=0, most_edges=np.inf):
 
 @cache
 def generated_graphs():
-    """Kinds of graph that the real ones do not cover. No constant was set on these."""
+    """Kinds of graph that the real ones do not cover."""
     rng = np.random.default_rng(2)
     points = generators.blobs(1500, 10, 3, 0.3, rng)[0]
     mesh = generators.geometric(30_000, 10, rng)

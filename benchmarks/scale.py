@@ -38,7 +38,7 @@ def run(options):
     print("\nEach cell is seconds, and the process's peak memory with the matrix included.")
     header("Graph", "Edges", *CALLS)
     for edges in options.edges:
-        for family in FAMILIES:
+        for family in options.families:
             with tempfile.TemporaryDirectory() as folder:
                 _alone(_generate, family, edges, Path(folder))
                 cells = (
