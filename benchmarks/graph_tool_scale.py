@@ -54,6 +54,7 @@ def compare(edge_counts: list[int], timeout: float) -> None:
     for edge_count in edge_counts:
         g, planted = planted_graph(edge_count)
         for method, peer in (multiway_ncut, norm_cut_state), (spectral_communities, blockmodel):
+            method(g, BLOCKS)  # Compiles.
             ours, parts = best_time(partial(method, g, BLOCKS))
             cells = f"{ours:.3f} | 1 | {quality(g, parts, planted)}"
             print(f"| {edge_count:,} | {method.__name__} | {cells} |")
