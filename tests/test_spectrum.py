@@ -10,8 +10,10 @@ from oracles import similarity, weighted
 from scipy.sparse import diags
 
 import nx_spectralcut as sc
-from nx_spectralcut.spectrum import iteration, panels
+from nx_spectralcut.spectrum import eigenpairs, iteration, panels
 from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
+from nx_spectralcut.spectrum.inverse import sparse_inverse
+from nx_spectralcut.spectrum.pencil import Pencil
 
 
 def whiskers():
@@ -45,8 +47,69 @@ GRAPHS = {
 }
 
 
+def crowded(seed):
+    """A graph with a crowd of equal, or nearly equal, appendages: more than one panel holds."""
+    draw = random.Random(seed)
+    core = draw.choice(["grid", "expander", "hubs", "tree"])
+    spread, jitter = draw.choice([0, 0, 1, 8]), draw.choice([0, 1e-9, 1e-5, 1e-3])
+    G = nx.convert_node_labels_to_integers(GRAPHS[core]())
+    for *_, data in G.edges(data=True):
+        data["weight"] = draw.lognormvariate(0, spread)
+    appendage = draw.choice([nx.complete_graph, nx.path_graph])(draw.randint(3, 8))
+    bridge = draw.choice([1, 1e-4, 1e-9])
+    for copy in range(draw.choice([7, 9, 12, 20])):
+        G.add_edges_from(((copy, u), (copy, v)) for u, v in appendage.edges)
+        G.add_edge(0, (copy, 0), weight=bridge * (1 + jitter * draw.random() * (copy % 3 == 0)))
+    return G
+
+
+@pytest.fixture
+def without_lanczos(monkeypatch):
+    monkeypatch.setattr(eigenpairs, "lanczos", lambda *_: None)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_crowded_eigenvalues_are_all_found(seed):
+    S = similarity(crowded(seed))
+    values = oracles.eigenvalues(S)
+    for k in (2, 7, 14, 30):
+        expected = pytest.approx(values[:k].sum(), rel=1.1e-6, abs=k * 2e-14)
+        assert sc.mncut_lower_bound(S, k, seed=seed) == expected
+
+
+@pytest.mark.parametrize("name", ["grid", "expander", "hubs"])
+def test_lanczos_answers_ordinary_graphs_by_itself(name, monkeypatch):
+    monkeypatch.delattr(eigenpairs, "iterate")
+    S = similarity(GRAPHS[name]())
+    assert sc.mncut_lower_bound(S, 12) == pytest.approx(oracles.eigenvalues(S)[:12].sum(), rel=1e-6)
+
+
+@pytest.mark.parametrize("name", ["grid", "tree", "heavy-tailed"])
+def test_elimination_inverts_the_operator(name):
+    graph, rng = sc.SpectralGraph(GRAPHS[name]())._graph, np.random.default_rng(0)
+    pencil = Pencil(graph, graph.volumes, 0.01 * graph.volumes)
+    given, answer = rng.normal(size=(2, graph.node_count, 8))
+    sparse_inverse(pencil).apply(given, answer)
+    walked = graph.matrix() @ answer / graph.volumes[:, None]
+    assert 1.01 * answer - walked == pytest.approx(given, abs=1e-9)
+
+
+def test_elimination_declines_a_graph_that_fills_in():
+    graph = sc.SpectralGraph(nx.random_regular_graph(4, 5000, seed=0))._graph
+    assert sparse_inverse(Pencil(graph, graph.volumes, 0 * graph.volumes)) is None
+
+
+def test_nearly_free_vectors_stay_orthogonal_to_the_constant():
+    S = similarity(oracles.chained_cliques(4, 5, 1e-18))
+    volumes, vectors = S.sum(axis=1), sc.spectral_embedding(S, 4).vectors
+    assert vectors.T * volumes / volumes.sum() @ vectors == pytest.approx(np.eye(4), abs=1e-9)
+
+
+@pytest.mark.parametrize("lanczos", [True, False])
 @pytest.mark.parametrize("name", GRAPHS)
-def test_bound_and_embedding_match_lapack(name):
+def test_bound_and_embedding_match_lapack(name, lanczos, request):
+    if not lanczos:
+        request.getfixturevalue("without_lanczos")
     S = similarity(GRAPHS[name]())
     values, volumes = oracles.eigenvalues(S), S.sum(axis=1)
     for k in (2, 5, 20):
@@ -80,17 +143,17 @@ def test_tiny_eigenvalues_keep_their_relative_accuracy():
     assert sc.mncut_lower_bound(path, 3) == pytest.approx(expected.sum(), rel=1e-6, abs=0)
 
 
-def test_warm_start_saves_iterations(caplog):
+def test_warm_start_saves_iterations(caplog, without_lanczos):
     graph, rng = sc.SpectralGraph(GRAPHS["grid"]())._graph, np.random.default_rng(0)
     with caplog.at_level("DEBUG", "nx_spectralcut"):
         cold = lowest_eigenpairs(graph, 6, rng=rng, tolerance=1e-10)
         cold_iterations = len(caplog.records)
         warm = lowest_eigenpairs(graph, 6, rng=rng, guesses=cold.vectors)
-    assert len(caplog.records) - cold_iterations == 1
+    assert len(caplog.records) - cold_iterations <= 2 < cold_iterations / 4
     assert warm.values == pytest.approx(cold.values, rel=1e-6)
 
 
-def test_an_unconverged_solve_is_an_error(monkeypatch):
+def test_an_unconverged_solve_is_an_error(monkeypatch, without_lanczos):
     monkeypatch.setattr(iteration, "_MAX_ITERATIONS", 1)
     with pytest.raises(nx.ExceededMaxIterations, match="did not converge"):
         sc.mncut_lower_bound(GRAPHS["expander"](), 3)

@@ -9,7 +9,7 @@ import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices, row_blocks
 from nx_spectralcut.graph.tally import Tally, tally_neighbours
-from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.seeds import paired
 from nx_spectralcut.runtime.threads import checkpoint, map_parallel
 
@@ -19,6 +19,9 @@ _SAMPLED_NODES = 128
 # A node may raise a cluster's cut / volume by this factor at most. Modularity alone would send
 # nodes of the core into the small, well-separated clusters that the lowest cuts are made of.
 _MOST_HARM = 2.0
+# A node joins no cluster by a smaller share of its degree. That would hide a nearly free cut from
+# all coarser levels, and the eigensolver would miss its eigenvalue.
+_WEAKEST_SHARE = 1e-6
 _RUN_LENGTH = 256
 _ENTRIES_PER_CALL = 2**23
 
@@ -112,6 +115,12 @@ def _set_border_aside(graph: Graph, first: int, stop: int, nodes: Indices, borde
     return inside
 
 
+@subroutine
+def _may_join(graph: Graph, zones: Indices, node: int, other: int, weight: float) -> bool:
+    is_strong = weight > _WEAKEST_SHARE * graph.degrees[node]
+    return is_strong and (len(zones) == 0 or zones[other] == zones[node])
+
+
 @kernel
 def _best_affinities(graph: Graph, zones: Indices, affinities: Floats) -> int:
     """For evenly spaced nodes that can merge, the highest resolution at which it would."""
@@ -122,7 +131,7 @@ def _best_affinities(graph: Graph, zones: Indices, affinities: Floats) -> int:
         for entry in range(graph.starts[node], graph.starts[node + 1]):
             other = graph.neighbours[entry]
             affinity = graph.weights[entry] / graph.volumes[node] / graph.volumes[other]
-            if affinity > best and (len(zones) == 0 or zones[other] == zones[node]):
+            if affinity > best and _may_join(graph, zones, node, other, graph.weights[entry]):
                 best = affinity
         affinities[found] = best
         found += best > 0.0
@@ -155,11 +164,10 @@ def _move_nodes(
             weight = tally.weights[cluster]
             tally.weights[cluster] = 0.0
             gain = weight - price * clusters.volumes[cluster]
-            if gain > best_gain and (len(zones) == 0 or zones[cluster] == zones[node]):
+            if gain > best_gain and _may_join(graph, zones, node, cluster, weight):
                 cut, joint = clusters.cuts[cluster], clusters.volumes[cluster] + volume
-                if (cut + degree - 2.0 * weight) / joint <= _MOST_HARM * cut / clusters.volumes[
-                    cluster
-                ]:
+                limit = _MOST_HARM * cut / clusters.volumes[cluster]
+                if (cut + degree - 2.0 * weight) / joint <= limit:
                     best, best_weight, best_gain = cluster, weight, gain
         clusters.labels[node] = best
         clusters.cuts[best] += degree - 2.0 * best_weight

@@ -8,8 +8,8 @@ from nx_spectralcut.graph.components import split_components
 from nx_spectralcut.graph.record import Array, Floats, Graph
 from nx_spectralcut.runtime.memory import require_memory
 from nx_spectralcut.spectrum.iteration import Accuracy, iterate, panel_count
+from nx_spectralcut.spectrum.lanczos import lanczos
 from nx_spectralcut.spectrum.lanes import WIDTH
-from nx_spectralcut.spectrum.panels import read_columns
 from nx_spectralcut.spectrum.pencil import Pencil
 
 # LAPACK is quicker on this few nodes, or on this few for each vector of the iteration's block.
@@ -96,13 +96,12 @@ def _solve(
     else:
         block = node_count * width * (4 if accuracy.allows_single else 8)
         _require_memory(_BLOCK_COPIES * block + vectors.nbytes, pencil.graph, count)
+        wanted, out = count - known, vectors[:, known:]
+        found = lanczos(pencil, wanted, accuracy, rng, out) if guesses is None else None
         guesses = None if guesses is None else guesses[:, known:]
-        solver = iterate(pencil, count - known, accuracy, rng, guesses)
-        # Refreshing the values can swap equal ones by a rounding.
-        order = solver.values[: count - known].argsort()
-        values[known:] = solver.values[order]
-        errors[known:] = solver.errors[order] + solver.rounding * values[known:]
-        read_columns(solver.vectors, vectors[:, known:])
+        values[known:], errors[known:] = found or iterate(
+            pencil, wanted, accuracy, rng, guesses, out
+        )
     vectors[:, :known] = 1 / np.sqrt(pencil.masses.sum())
     return Eigenpairs(values, errors, vectors)
 

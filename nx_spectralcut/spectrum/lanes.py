@@ -13,6 +13,7 @@ from numba import extending, types
 from numba.core import cgutils
 
 WIDTH = 8
+HALF_WIDTH = WIDTH // 2
 
 # To Python's type checkers, a value that exists only in compiled code.
 Lanes = Any
@@ -21,46 +22,54 @@ _lowering: Callable[..., Callable[[Any], Any]] = extending.lower_builtin
 
 
 class _LanesType(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, width: int) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype}, {width})")
 
 
 @extending.register_model(_LanesType)
 class _LanesModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _LanesType) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
-def _row_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _row_pointer(context: Any, builder: Any, signature: Any, arguments: Any, width: int) -> Any:
     panel_type, row_type = signature.args[:2]
     panel = context.make_array(panel_type)(context, builder, arguments[0])
     row = context.cast(builder, arguments[1], row_type, types.intp)
     if context.enable_boundscheck:
         cgutils.do_boundscheck(context, builder, row, builder.extract_value(panel.shape, 0))
-    vector = context.get_value_type(_LanesType(panel_type.dtype))
+    vector = context.get_value_type(_LanesType(panel_type.dtype, width))
     return builder.gep(builder.bitcast(panel.data, vector.as_pointer()), [row])
 
 
-@_intrinsic
-def load(_: Any, panel: Any, row: Any) -> Any:
-    """Row `row` of a contiguous array with `WIDTH` columns."""
+def _loader(width: int) -> Any:
+    @_intrinsic
+    def load(_: Any, panel: Any, row: Any) -> Any:
+        """Row `row` of a contiguous array with `width` columns."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_row_pointer(context, builder, signature, arguments), align=4)
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.load(
+                _row_pointer(context, builder, signature, arguments, width), align=4
+            )
 
-    return _LanesType(panel.dtype)(panel, row), generate
+        return _LanesType(panel.dtype, width)(panel, row), generate
+
+    return load
+
+
+load, load_half = _loader(WIDTH), _loader(HALF_WIDTH)
 
 
 @_intrinsic
 def store(_: Any, panel: Any, row: Any, lanes: Any) -> Any:
-    """Overwrite row `row` of a contiguous array with `WIDTH` columns, in its precision."""
+    """Overwrite row `row` of a contiguous array with as many columns, in its precision."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer = _row_pointer(context, builder, signature, arguments)
-        rounded = builder.fptrunc(arguments[2], context.get_value_type(_LanesType(panel.dtype)))
-        builder.store(rounded, pointer, align=4)
+        pointer = _row_pointer(context, builder, signature, arguments, lanes.width)
+        kind = context.get_value_type(_LanesType(panel.dtype, lanes.width))
+        builder.store(builder.fptrunc(arguments[2], kind), pointer, align=4)
 
     return types.none(panel, row, lanes), generate
 
@@ -68,14 +77,14 @@ def store(_: Any, panel: Any, row: Any, lanes: Any) -> Any:
 @_intrinsic
 def zeros_like(_: Any, panel: Any) -> Any:
     """Zero lanes of an array's precision."""
-    lanes = _LanesType(panel.dtype)
+    lanes = _LanesType(panel.dtype, WIDTH)
     return lanes(panel), lambda context, *_: context.get_constant_null(lanes)
 
 
 @_intrinsic
 def widen(_: Any, lanes: Any) -> Any:
     """The same lanes in double precision."""
-    wide = _LanesType(types.float64)
+    wide = _LanesType(types.float64, lanes.width)
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         return builder.fpext(arguments[0], context.get_value_type(wide))
@@ -95,7 +104,8 @@ def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
         if right_type != left_type:
             number = context.cast(builder, right, right_type, left_type.dtype)
             first = builder.insert_element(left, number, ir.IntType(32)(0))
-            right = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+            all_first = ir.VectorType(ir.IntType(32), left_type.width)(None)
+            right = builder.shuffle_vector(first, first, all_first)
         return getattr(builder, instruction)(left, right, flags=["contract"])
 
 

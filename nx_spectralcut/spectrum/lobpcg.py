@@ -64,7 +64,7 @@ class Lobpcg:
         # Eigenvalues below this cannot be told from zero.
         self.least_value = 4 * np.finfo(float).eps * self._pencil.scale()
         self.values = np.zeros(panel_count * WIDTH)
-        self.errors = np.full(panel_count * WIDTH, np.inf)
+        self.energies, self.errors = np.full((2, panel_count * WIDTH), np.inf)
 
     def start(self, guesses: Floats | None, rng: np.random.Generator) -> None:
         """Begin from `guesses`, and smoothed noise for the remaining vectors.
@@ -115,10 +115,17 @@ class Lobpcg:
             self._smooth(residual, _SHIFT * top, direction)
             # An eigenvalue's error is its residual's energy over its relative gap to the rest.
             column_dots(residual, direction, sums)
+            self.energies[columns] = np.abs(sums[0])
             gaps = np.maximum(1 - values / top, _LEAST_RELATIVE_GAP)
-            self.errors[columns] = _PRECONDITIONER_SLACK * np.abs(sums[0]) / gaps
+            self.errors[columns] = _PRECONDITIONER_SLACK * self.energies[columns] / gaps
 
         self._map(one, panels)
+
+    def deflate(self) -> None:
+        """Take out what rounding has added of the constant vector, before it can grow."""
+        if self._deflated_mass:
+            for panel in self._known:
+                remove_mean(self._pencil.masses, self._block[panel], self._deflated_mass)
 
     def advance(self, panels: Sequence[int]) -> bool:
         """Take the best vectors in the span of the vectors, the steps and these directions.

@@ -35,6 +35,14 @@ def zero_block(panel_count: int, node_count: int, dtype: Any) -> Array:
     return memory[start : start + size].view(dtype).reshape(shape)
 
 
+def noise_panel(masses: Floats, rng: np.random.Generator, panel: Array) -> None:
+    """Fill `panel` with vectors that have, on average, as much of every eigenvector."""
+    rows = panel[: len(masses)]
+    rng.random(dtype=rows.dtype, out=rows)
+    rows -= 0.5
+    rows /= np.sqrt(masses)[:, None]
+
+
 def write_columns(block: Array, columns: Array) -> None:
     """Copy the columns of a matrix into the leading vectors of `block`."""
     for panel, first in zip(block, range(0, columns.shape[1], WIDTH), strict=False):
@@ -42,11 +50,11 @@ def write_columns(block: Array, columns: Array) -> None:
         panel[: len(some), : some.shape[1]] = some
 
 
-def read_columns(block: Array, columns: Array) -> None:
-    """Copy the leading vectors of `block` into the columns of a matrix."""
+def read_columns(block: Array, columns: Array, rows: Array | slice = slice(None)) -> None:
+    """Copy the leading vectors of `block` into the columns of a matrix, as its `rows`."""
     for panel, first in zip(block, range(0, columns.shape[1], WIDTH), strict=False):
         some = columns[:, first : first + WIDTH]
-        some[:] = panel[: len(some), : some.shape[1]]
+        some[rows] = panel[: len(some), : some.shape[1]]
 
 
 def inner_products(block: Array, left: Array, right: Array, scales: Array) -> Floats:

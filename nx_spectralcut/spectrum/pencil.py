@@ -1,5 +1,6 @@
 """The eigenproblem (L + diag(leaks)) f = lambda diag(masses) f, for a graph's Laplacian L."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +43,13 @@ class Pencil(NamedTuple):
 
     def dense_eigenpairs(self) -> tuple[Floats, Floats]:
         """All eigenvalues, ascending, and eigenvectors that are orthonormal under the masses."""
-        values, vectors = np.linalg.eigh(self.dense_matrix())
-        vectors /= np.sqrt(self.masses)[:, None]
+        matrix, roots = self.dense_matrix(), np.sqrt(self.masses)
+        if not self.leaks[0]:
+            # Moved below zero, the constant vector cannot mix with others that are nearly free.
+            unit = roots / math.sqrt(self.masses.sum())
+            matrix -= np.multiply.outer(unit, matrix.max() * unit)
+        values, vectors = np.linalg.eigh(matrix)
+        vectors /= roots[:, None]
         return np.maximum(values, 0.0), vectors
 
 
