@@ -6,6 +6,10 @@ import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices
 from nx_spectralcut.runtime.kernel import subroutine
+from nx_spectralcut.runtime.prefetch import prefetch
+
+# Nodes whose numbers differ by more than this are unlikely to be in the cache together.
+_NEAR = 2**16
 
 
 class Tally(NamedTuple):
@@ -29,3 +33,30 @@ def tally_neighbours(graph: Graph, node: int, labels: Indices, tally: Tally, fou
         found += tally.weights[label] == 0.0
         tally.weights[label] += graph.weights[entry]
     return found
+
+
+@subroutine
+def is_scattered(graph: Graph, node: int) -> bool:
+    """Whether `node`'s neighbours seem too far away in memory to be in the cache."""
+    first = graph.starts[node]
+    return first < graph.starts[node + 1] and abs(int(graph.neighbours[first]) - node) > _NEAR
+
+
+@subroutine
+def prefetch_row(graph: Graph, node: int) -> None:
+    """The first of three stages, each some nodes ahead, that hide a tally's waits for memory."""
+    for offset in (0, 8, 16):
+        prefetch(graph.neighbours, graph.starts[node] + offset)
+        prefetch(graph.weights, graph.starts[node] + offset)
+
+
+@subroutine
+def prefetch_labels(graph: Graph, node: int, labels: Indices) -> None:
+    for entry in range(graph.starts[node], graph.starts[node + 1]):
+        prefetch(labels, graph.neighbours[entry])
+
+
+@subroutine
+def prefetch_by_label(graph: Graph, node: int, labels: Indices, values: Floats) -> None:
+    for entry in range(graph.starts[node], graph.starts[node + 1]):
+        prefetch(values, labels[graph.neighbours[entry]])

@@ -8,7 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices, row_blocks
-from nx_spectralcut.graph.tally import Tally, tally_neighbours
+from nx_spectralcut.graph.tally import (
+    Tally,
+    is_scattered,
+    prefetch_by_label,
+    prefetch_labels,
+    prefetch_row,
+    tally_neighbours,
+)
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.seeds import paired
 from nx_spectralcut.runtime.threads import checkpoint, map_parallel
@@ -151,6 +158,11 @@ def _move_nodes(
     """Move each node to its best cluster, emptying at most `spare` clusters. Return the rest."""
     for position in range(len(nodes)):
         node = nodes[position]
+        if position + 4 < len(nodes) and is_scattered(graph, node):
+            prefetch_row(graph, nodes[position + 4])
+            prefetch_labels(graph, nodes[position + 2], clusters.labels)
+            prefetch_by_label(graph, nodes[position + 1], clusters.labels, tally.weights)
+            prefetch_by_label(graph, nodes[position + 1], clusters.labels, clusters.volumes)
         if spare == 0 or graph.pins[node]:
             continue
         own, degree, volume = clusters.labels[node], graph.degrees[node], graph.volumes[node]

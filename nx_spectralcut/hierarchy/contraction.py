@@ -5,8 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Graph, Indices, row_blocks
-from nx_spectralcut.graph.tally import Tally, empty_tally, tally_neighbours
+from nx_spectralcut.graph.tally import (
+    Tally,
+    empty_tally,
+    is_scattered,
+    prefetch_by_label,
+    prefetch_labels,
+    prefetch_row,
+    tally_neighbours,
+)
 from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.prefetch import prefetch
 from nx_spectralcut.runtime.threads import map_parallel
 
 
@@ -74,7 +83,13 @@ def _merge_rows(
     for cluster in range(first, stop):
         found = 0
         for member in range(groups.starts[cluster], groups.starts[cluster + 1]):
-            found = tally_neighbours(graph, groups.nodes[member], groups.labels, tally, found)
+            node = groups.nodes[member]
+            if member + 8 < len(groups.nodes) and is_scattered(graph, node):
+                prefetch(graph.starts, groups.nodes[member + 8])
+                prefetch_row(graph, groups.nodes[member + 4])
+                prefetch_labels(graph, groups.nodes[member + 2], groups.labels)
+                prefetch_by_label(graph, groups.nodes[member + 1], groups.labels, tally.weights)
+            found = tally_neighbours(graph, node, groups.labels, tally, found)
         coarse.starts[cluster] = entry
         degree = 0.0
         for slot in range(found):

@@ -13,8 +13,10 @@ from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.runtime.seeds import paired
 from nx_spectralcut.runtime.threads import Item, Result, map_parallel, map_serial
 
-# Where there are few triangles, the first levels have nearly as many edges as the graph itself.
-# Levels of more entries than this (0.8 GB) are not kept, but built again when needed.
+# Where there are few triangles, the first levels have nearly as many edges as the graph itself,
+# and work on them gains little. A level is kept only if it has shrunk to this share, or is cheap.
+_SHRINKAGE, _CHEAP_ENTRIES = 0.8, 2**20
+# No level but the finest is kept with more entries than this (0.8 GB).
 HUGE_ENTRIES = 2**26
 # On smaller graphs, threads would only wait for the interpreter.
 _PARALLEL_ENTRIES = 2**13
@@ -29,11 +31,6 @@ class Hierarchy(NamedTuple):
     @property
     def coarsest(self) -> Graph:
         return self.kept[len(self.parents)]
-
-    def graph(self, level: int) -> Graph:
-        if level in self.kept:
-            return self.kept[level]
-        return contract(self.kept[0], self.ancestors(0, level), len(self.parents[level]))
 
     def ancestors(self, fine: int, coarse: int) -> Indices:
         """Map the nodes of one level to those of a coarser one."""
@@ -68,7 +65,7 @@ def coarsen(
     No cluster spans two `zones`. Single edges say little, so for a cut a second sweep over the
     finest graph costs more than it gains.
     """
-    hierarchy = Hierarchy({}, [])
+    hierarchy, most_kept = Hierarchy({}, []), float(graph.entry_count)
     for level in range(_MAX_LEVELS):
         # Whole components that have shrunk to one node do not count.
         finished = graph.node_count - int(np.count_nonzero(graph.degrees))
@@ -80,8 +77,9 @@ def coarsen(
         )
         if count == graph.node_count:
             break
-        if not level or graph.entry_count <= HUGE_ENTRIES:
+        if graph.entry_count <= most_kept:
             hierarchy.kept[level] = graph
+            most_kept = min(max(_SHRINKAGE * graph.entry_count, _CHEAP_ENTRIES), HUGE_ENTRIES)
         graph = contract(graph, clusters, count)
         if len(zones):
             zones = restrict(zones, clusters, count)

@@ -34,10 +34,10 @@ class Style(NamedTuple):
 
 def uncoarsen(hierarchy: Hierarchy, parts: Parts, goal: Goal, style: Style) -> Parts:
     """Refine `parts` of the coarsest graph on each level in turn."""
-    for level in range(len(hierarchy.parents), -1, -1):
-        graph = hierarchy.graph(level)
-        if level < len(hierarchy.parents):
-            parents = hierarchy.parents[level]
+    coarser = len(hierarchy.parents)
+    for level, graph in reversed(hierarchy.kept.items()):
+        if level < coarser:
+            parents, coarser = hierarchy.ancestors(level, coarser), level
             parts = measure(graph, parts.labels.take(parents), parts.k, parts.outside.take(parents))
         # Coarse nodes are too large to meet limits exactly; finer levels make up the difference.
         slack = int(graph.sizes.mean()) if level and goal.limits_sizes else 0
@@ -48,9 +48,8 @@ def uncoarsen(hierarchy: Hierarchy, parts: Parts, goal: Goal, style: Style) -> P
             with np.errstate(all="ignore"):
                 parts = _exchange_parts(graph, parts, goal.loosened(slack), style)
         report_step("refining")
-        del graph  # Before the next level is built.
     # Running totals can drift by rounding; comparisons between answers need fresh ones.
-    return measure(hierarchy.graph(0), parts.labels, parts.k)
+    return measure(hierarchy.kept[0], parts.labels, parts.k)
 
 
 def recombine(
