@@ -14,5 +14,12 @@ def row(*cells):
     print("| " + " | ".join(texts) + " |", flush=True)
 
 
+def print_table(titles, rows):
+    header(*titles)
+    for cells in rows:
+        row(*cells)
+    print()
+
+
 def geometric_mean(values):
     return float(np.exp(np.mean(np.log(values))))

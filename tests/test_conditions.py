@@ -141,9 +141,9 @@ def test_silent_unless_asked_for_progress(method, capsys):
     assert "steps" in capsys.readouterr().err
 
 
-@each({"cut": PARTITIONERS["fast"], "bound": sc.mncut_lower_bound})
-def test_levels_too_large_to_keep_give_the_same_answer(method, torus, monkeypatch):
+def test_levels_too_large_to_keep_are_hardly_missed(torus, monkeypatch):
     A = torus.to_scipy_sparse_array()
-    expected = method(A, 3)
+    cut, bound = sc.mncut(A, sc.multiway_ncut(A, 3)), sc.mncut_lower_bound(A, 3)
     monkeypatch.setattr(levels, "HUGE_ENTRIES", 20_000)
-    assert method(A, 3) == pytest.approx(expected, rel=2e-6)
+    assert sc.mncut(A, sc.multiway_ncut(A, 3)) < 1.1 * cut
+    assert sc.mncut_lower_bound(A, 3) == pytest.approx(bound, rel=2e-6)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.optimize import brentq
 
-from benchmarks.papers.report import print_table
+from benchmarks.tables import print_table
 from nx_spectralcut import block_stochastic_matrix, mncut, plot, select_k
 
 # What the paper says of its matrix.

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.cluster import spectral_clustering
 
-from benchmarks.papers.report import mean_and_deviation, print_table
+from benchmarks.papers.report import mean_and_deviation
+from benchmarks.tables import print_table
 from benchmarks.timing import timed
 from nx_spectralcut import mncut, multiway_ncut, spectral_rounding, variation_of_information
 

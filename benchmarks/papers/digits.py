@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.datasets import load_digits
 
-from benchmarks.papers.report import print_table
+from benchmarks.tables import print_table
 from nx_spectralcut import (
     SpectralGraph,
     graph_from_points,

@@ -15,7 +15,8 @@ from benchmarks.papers.comparison import (
     compare,
     print_comparison,
 )
-from benchmarks.papers.report import mean_and_deviation, print_table
+from benchmarks.papers.report import mean_and_deviation
+from benchmarks.tables import print_table
 from nx_spectralcut import graph_from_image, plot
 
 TISSUE = 0.2  # Its brightness. The ventricle's is 0.

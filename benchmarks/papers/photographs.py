@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from skimage import data, transform
 
 from benchmarks.papers.comparison import CONTROL, DEFAULT, PEER, caption, compare, print_comparison
-from benchmarks.papers.report import mean_and_deviation, print_table
+from benchmarks.papers.report import mean_and_deviation
+from benchmarks.tables import print_table
 from nx_spectralcut import graph_from_image, plot
 
 # Its photographs of everyday scenes. The rest are textures, scans, drawings and scientific images.

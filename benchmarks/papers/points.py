@@ -13,7 +13,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import scale
 
-from benchmarks.papers.report import print_table
+from benchmarks.tables import print_table
 from benchmarks.timing import timed
 from nx_spectralcut import SpectralCut, graph_from_points
 

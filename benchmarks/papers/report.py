@@ -1,19 +1,12 @@
 """Tables and plots, in the form that the docs hold."""
 
 import io
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from PIL import Image
-
-
-def print_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
-    lines = ["| " + " | ".join(map(str, row)) + " |" for row in [header, *rows]]
-    lines.insert(1, "|---|" + "--:|" * (len(header) - 1))
-    print("\n".join(lines) + "\n", flush=True)
 
 
 def mean_and_deviation(values: ArrayLike) -> str:

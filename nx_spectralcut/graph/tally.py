@@ -39,7 +39,7 @@ def tally_neighbours(graph: Graph, node: int, labels: Indices, tally: Tally, fou
 def is_scattered(graph: Graph, node: int) -> bool:
     """Whether `node`'s neighbours seem too far away in memory to be in the cache."""
     first = graph.starts[node]
-    return first < graph.starts[node + 1] and abs(int(graph.neighbours[first]) - node) > _NEAR
+    return first < graph.starts[node + 1] and abs(node - int(graph.neighbours[first])) > _NEAR
 
 
 @subroutine

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.labels import compact, overlay_cells
 from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.hierarchy.levels import restrict
 from nx_spectralcut.partition import restarts
@@ -83,11 +83,11 @@ def _refine_beside_empty_parts(
 
 def _pin_homes(labels: Indices, groups: Indices, k: int) -> list[int]:
     """A different part for each fixed group: where it has most nodes, if that part is free."""
-    pairs, counts = np.unique(groups * k + labels, return_counts=True)
+    cell_groups, cell_parts, counts = overlay_cells(groups, labels)
     homes: dict[int, int] = {}
     free = set(range(k))
-    for pair in pairs[np.argsort(-counts, kind="stable")].tolist():
-        group, part = divmod(pair, k)
+    order = np.argsort(-counts, kind="stable")
+    for group, part in zip(cell_groups[order].tolist(), cell_parts[order].tolist(), strict=True):
         if group not in homes and part in free:
             homes[group] = part
             free.remove(part)
