@@ -10,6 +10,7 @@ from oracles import (
     graphs,
     graphs_with_k,
     labels_of,
+    weighted,
 )
 from sklearn.metrics import adjusted_mutual_info_score as ami
 
@@ -70,6 +71,21 @@ def test_karate_club_splits(weight):
     clubs = [G.nodes[node]["club"] for node in G]
     for k in (None, 2):
         assert ami(clubs, labels_of(G, sc.spectral_communities(G, k, weight=weight))) > 0.6
+
+
+def test_weights_that_are_noise_are_set_aside():
+    G, truth = block_model([150] * 4, 11, 4, seed=0)
+    G = weighted(G, lambda draw: draw.lognormvariate(0, 1.5))
+    for k in (None, 4):
+        assert ami(truth, labels_of(G, sc.spectral_communities(G, k))) > 0.85
+
+
+def test_weights_decide_where_the_edges_alone_would_not():
+    G = nx.grid_2d_graph(20, 20)
+    is_left = {(row, column): column < 8 + 3 * np.sin(row / 2) for row, column in G}
+    for u, v, data in G.edges(data=True):
+        data["weight"] = 1.0 if is_left[u] == is_left[v] else 0.05
+    assert ami(list(is_left.values()), labels_of(G, sc.spectral_communities(G, 2))) == 1
 
 
 def test_both_sides_of_a_bipartite_graph_cluster_together():

@@ -16,6 +16,7 @@ from nx_spectralcut.partition.communities.bethe import (
 from nx_spectralcut.partition.communities.diffusion import diffuse
 from nx_spectralcut.partition.communities.ensemble import clusters, vote_at_resolution, vote_on_k
 from nx_spectralcut.partition.communities.model import dispersion, fit, nats_saved
+from nx_spectralcut.partition.communities.weights import reconsidered
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.splitting import fill_up
 from nx_spectralcut.quality.parts import Parts, measure
@@ -41,13 +42,16 @@ def given_k(
     """Exactly `k` communities."""
     vectors = _spectral_start(graph, k, regularization, rng)
     labels = vote_on_k(graph, k, limits, rng) if vectors is None else cluster_rows(vectors, rng)
-    for step in diffuse, propagate, diffuse, propagate:
-        labels = _keeping_all(labels, step(graph, _parts(graph, labels)))
-    return fill_up(graph, _parts(graph, labels), k)
+    parts = reconsidered(graph, _smoothed(graph, labels), _smoothed)
+    return fill_up(graph, _parts(graph, parts.labels), k)
 
 
-def choosing_k(graph: Graph, regularization: float | None, rng: np.random.Generator) -> Parts:
+def choosing_k(graph: Graph, regularization: float | None, rng: np.random.Generator) -> Indices:
     """The communities of a connected graph: one, if it looks random."""
+    return reconsidered(graph, _best_scale(graph, regularization, rng), _settled).labels
+
+
+def _best_scale(graph: Graph, regularization: float | None, rng: np.random.Generator) -> Parts:
     plain, spectral = clusters(graph, 1.0, rng), None
     if found := informative_vectors(graph, _MOST_VECTORS, rng, least=2):
         standing, vectors = found
@@ -123,6 +127,13 @@ def _settled(graph: Graph, labels: Indices) -> Parts:
     """After two rounds of fitting the block model and propagating beliefs."""
     for _ in range(2):
         labels = propagate(graph, _parts(graph, labels))
+    return _parts(graph, labels)
+
+
+def _smoothed(graph: Graph, labels: Indices) -> Parts:
+    """As many communities, after two rounds of diffusing and propagating."""
+    for step in diffuse, propagate, diffuse, propagate:
+        labels = _keeping_all(labels, step(graph, _parts(graph, labels)))
     return _parts(graph, labels)
 
 

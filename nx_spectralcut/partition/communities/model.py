@@ -12,9 +12,6 @@ from nx_spectralcut.quality.parts import Parts
 
 # Keeps the densities finite when no edge crosses, or one part is everything.
 _TINY_SHARE = 1e-9
-_TEMPER_ABOVE = 2.0
-# An edge this light is no evidence beside the others; the floor keeps products in range.
-_LIGHTEST = 1e-30
 
 
 class Fit(NamedTuple):
@@ -54,17 +51,6 @@ def modularity_goal(graph: Graph, resolution: float, limits: Goal | None = None)
 def edge_unit(graph: Graph) -> float:
     """The weight that counts as one edge, if sums of weights are to vary as counts do."""
     return float(graph.weights / graph.weights.sum() @ graph.weights)
-
-
-def tempered(graph: Graph) -> Graph:
-    """Weights far above the mean grow only as their logarithm, and self-loops are dropped.
-
-    One very heavy edge says little more about communities than a heavy one, and a loop nothing.
-    """
-    scale = _TEMPER_ABOVE * graph.weights.mean() if graph.entry_count else 1.0
-    weights = np.maximum(np.log1p(graph.weights / scale), _LIGHTEST)
-    plain = graph._replace(volumes=graph.degrees)
-    return plain.reweighted(weights / weights.max(initial=_LIGHTEST))
 
 
 def nats_saved(graph: Graph, parts: Parts) -> float:

@@ -7,7 +7,8 @@ from nx_spectralcut.graph.record import INDEX, Graph, Indices
 from nx_spectralcut.graph.support import support
 from nx_spectralcut.partition.communities.detection import choosing_k, given_k
 from nx_spectralcut.partition.communities.ensemble import GREEDY
-from nx_spectralcut.partition.communities.model import fit, modularity_goal, tempered
+from nx_spectralcut.partition.communities.model import fit, modularity_goal
+from nx_spectralcut.partition.communities.weights import tempered
 from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.conventions import components_first, with_isolated_nodes
 from nx_spectralcut.partition.refinement.cycle import recombine
@@ -60,7 +61,7 @@ def _choose(graph: Graph, regularization: float | None, rng: np.random.Generator
         # The small components of a random graph have one cycle at most.
         if len(nodes) < _STRAY_SHARE * largest and component.entry_count <= 2 * len(nodes):
             continue
-        own = choosing_k(component, regularization, rng).labels if len(nodes) > _INDIVISIBLE else 0
+        own = choosing_k(component, regularization, rng) if len(nodes) > _INDIVISIBLE else 0
         labels[nodes] = count + own
         count += int(np.max(own)) + 1
     labels = inner.spread(labels, unplaced)
