@@ -23,5 +23,6 @@ def classical_cut(graph: Graph, k: int, method: str, rng: np.random.Generator) -
         return measure(graph, recursive_bisection(graph, k, _TOLERANCE, rng), k)
     rounding = ROUNDINGS[method]
     points = rounding.points(lowest_eigenpairs(graph, k, rng=rng, tolerance=_TOLERANCE).vectors)
-    labels = rounding.cluster(points, k, rng, _STARTS)
-    return exactly(k, graph, labels, connected_components(graph)[1])
+    components = connected_components(graph)[1]
+    runs = (rounding.cluster(points, k, rng, _STARTS) for _ in range(rounding.runs))
+    return min((exactly(k, graph, labels, components) for labels in runs), key=Parts.mncut)

@@ -20,6 +20,7 @@ class Rounding(NamedTuple):
     unit_columns: bool  # Whether eigenvectors get unit length, and not unit length under volumes.
     unit_rows: bool
     cluster: Callable[[Array, int, np.random.Generator, int], Indices]
+    runs: int = 1  # For a method whose own objective is a poor guide among its random starts.
 
     def points(self, vectors: Floats) -> Array:
         if self.unit_columns:
@@ -60,6 +61,6 @@ def _nearest_rotation(matrix: Array) -> Floats:
 ROUNDINGS = {
     "meila-shi": Rounding(unit_columns=True, unit_rows=False, cluster=kmeans),
     "ng-jordan-weiss": Rounding(unit_columns=False, unit_rows=True, cluster=kmeans),
-    "yu-shi": Rounding(unit_columns=True, unit_rows=True, cluster=_yu_shi),
+    "yu-shi": Rounding(unit_columns=True, unit_rows=True, cluster=_yu_shi, runs=3),
     "qr": Rounding(unit_columns=False, unit_rows=False, cluster=pivoted_qr),
 }
