@@ -16,7 +16,7 @@ from nx_spectralcut.partition.communities.bethe import (
 from nx_spectralcut.partition.communities.diffusion import diffuse
 from nx_spectralcut.partition.communities.ensemble import clusters, vote_at_resolution, vote_on_k
 from nx_spectralcut.partition.communities.model import dispersion, fit, nats_saved
-from nx_spectralcut.partition.communities.weights import reconsidered
+from nx_spectralcut.partition.communities.weights import nats_saved_at_best, reconsidered
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.splitting import fill_up
 from nx_spectralcut.quality.parts import Parts, measure
@@ -70,7 +70,7 @@ def _best_scale(graph: Graph, regularization: float | None, rng: np.random.Gener
     )
     if spectral is not None:
         finest = max(
-            spectral, finest, _settled(graph, plain.labels), key=partial(nats_saved, graph)
+            spectral, finest, _settled(graph, plain.labels), key=partial(nats_saved_at_best, graph)
         )
     # In a sparse graph, modularity fits noise, and then describes far less.
     is_noise = finest is spectral and 2 * nats_saved(graph, plain) < nats_saved(graph, finest)

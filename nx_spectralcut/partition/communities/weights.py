@@ -30,20 +30,34 @@ def tempered(graph: Graph) -> Graph:
     return plain.reweighted(weights / weights.max(initial=_LIGHTEST))
 
 
+def nats_saved_at_best(graph: Graph, parts: Parts) -> float:
+    """With the weights or without. Noisy weights by themselves favour many tiny communities."""
+    saved = nats_saved(graph, parts)
+    return max(saved, _nats_under(_raised(graph, 0), parts)) if _is_weighted(graph) else saved
+
+
 def reconsidered(graph: Graph, parts: Parts, settle: Callable[[Graph, Indices], Parts]) -> Parts:
     """`parts`, settled under sharper weights or under none, if those describe them better."""
-    if parts.k < 2 or graph.pins.any() or not graph.entry_count or not np.ptp(graph.weights):
+    if parts.k < 2 or graph.pins.any() or not _is_weighted(graph):
         return parts
-
-    def saved(weighted: Graph, found: Parts) -> float:
-        return nats_saved(weighted, measure(weighted, found.labels, found.k))
-
-    sharper, plain = (graph.reweighted(graph.weights**power) for power in (_SHARPER, 0))
-    before, under_sharper, under_plain = (saved(g, parts) for g in (graph, sharper, plain))
+    sharper, plain = _raised(graph, _SHARPER), _raised(graph, 0)
+    before, under_sharper, under_plain = (_nats_under(g, parts) for g in (graph, sharper, plain))
     if max(under_sharper, under_plain) < before + _WORTHWHILE:
         return parts
     if under_sharper > under_plain:
         return settle(sharper, parts.labels)
     settled = settle(plain, parts.labels)
-    gain, loss = saved(plain, settled) - under_plain, before - saved(graph, settled)
+    gain, loss = _nats_under(plain, settled) - under_plain, before - _nats_under(graph, settled)
     return settled if gain > _OVERRULE * max(loss, 0.0) else parts
+
+
+def _is_weighted(graph: Graph) -> bool:
+    return bool(graph.entry_count and np.ptp(graph.weights))
+
+
+def _raised(graph: Graph, power: float) -> Graph:
+    return graph.reweighted(graph.weights**power)
+
+
+def _nats_under(graph: Graph, parts: Parts) -> float:
+    return nats_saved(graph, measure(graph, parts.labels, parts.k))
