@@ -25,6 +25,8 @@ def compile_kernels():
     sc.certify_partition(A, sc.spectral_rounding(A, 4))
     sc.spectral_communities(A)
     sc.multiway_ncut(A, 4, method="meila-shi")
+    for graph in A, generators.grid(30, 40):
+        sc.mncut_lower_bound(graph, 12)
 
 
 def main():

@@ -65,7 +65,8 @@ def main() -> None:
     parser.add_argument("--score-nodes", type=int, default=100_000)
     parser.add_argument("--timeout", type=float, default=10, help="seconds for NetworkX's solver")
     options = parser.parse_args()
-    nx.fiedler_vector(nx.grid_2d_graph(30, 40), backend="spectralcut")  # Compiles.
+    for _, G in connected_graphs(1000):
+        nx.fiedler_vector(G, backend="spectralcut")  # Compiles.
     compare_fiedler_vectors(options.fiedler_nodes, options.timeout)
     compare_scores(options.score_nodes)
 

@@ -62,7 +62,7 @@ def start_up(_):
         "multiway_ncut(G, 5, method='meila-shi', min_size=450)",
         "spectral_rounding(G, 5)",
         "spectral_communities(G, min_size=150)",
-        "spectral_embedding(G, 5)",
+        "certify_partition(G, nx.community.multiway_ncut(G, 12))",
     ):
         cold, cached = _cold_and_cached(f"{_LARGE}nx.community.{call}")
         row(call, cold - cached)

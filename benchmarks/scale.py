@@ -31,7 +31,7 @@ CALLS = {
     "spectral_communities": lambda A, _: sc.spectral_communities(A),
 }
 # Calls that are left out on graphs of more edges.
-_MOST_EDGES = {"fast": 10**7, "k = 128": 10**6, "k = 1,024": 10**6, "spectral_communities": 10**7}
+_MOST_EDGES = {"k = 128": 10**7, "k = 1,024": 10**7, "spectral_communities": 10**7}
 
 
 def run(options):

@@ -8,6 +8,7 @@ import numpy as np
 
 from nx_spectralcut.graph.record import Floats
 from nx_spectralcut.runtime.progress import report_step
+from nx_spectralcut.spectrum.doubts import crowding_errors, mixing_error, understatement
 from nx_spectralcut.spectrum.lanes import WIDTH
 from nx_spectralcut.spectrum.lobpcg import Lobpcg
 from nx_spectralcut.spectrum.multigrid import Multigrid
@@ -28,16 +29,11 @@ _SINGLE_MASSES = 1e-12, 1e12
 # as the error that is allowed.
 _PATIENCE = 30
 _MAX_ITERATIONS = 2000
+# Each attempt starts from the last one's vectors, made orthonormal again.
 _DOUBLE_ATTEMPTS = 4
-_CALIBRATION = 4
 _DEFLATION_PERIOD = 6
 # The last iteration may lower the eigenvalues by this many times the error that is allowed.
 _SUDDEN = 1e4
-# Values within this many residuals of the guards are not told apart from them,
-_RESOLVED = 30.0
-# and may be off by this many. That matters while their relative residuals are within this range.
-_HIDDEN, _CLOSE_ENOUGH, _FAR_OFF = 4.0, 1e-8, 1e-3
-_MIXING_ROUNDINGS = 16
 # Eigenvalues and errors within this factor of double precision's floor count as zero.
 _NOISE_MARGIN = 16
 
@@ -100,28 +96,28 @@ def _converges(solver: Lobpcg, wanted: int, accuracy: Accuracy) -> bool:
     active, history = range(len(solver.vectors)), []
     for iteration in range(_MAX_ITERATIONS):
         solver.precondition(active)
+        if solver.has_drifted or not np.isfinite(solver.errors).all():
+            return False
         values = solver.values[:wanted]
         history.append((float(values.sum()), float(solver.errors[:wanted].sum())))
         # No eigenvalue is negative, so none is further off than its own size.
-        errors = np.minimum(solver.errors[:wanted] * _understatement(history), values)
+        errors = np.minimum(solver.errors[:wanted] * understatement(history), values)
         allowed = accuracy.relative * values.sum() + accuracy.absolute
         has_stalled = (
             iteration >= _PATIENCE and history[-_PATIENCE][0] - history[-1][0] < allowed / _PATIENCE
         )
         # In double precision, a long standstill is the better evidence that nothing is hidden.
         if is_single or not has_stalled:
-            errors = np.maximum(errors, _crowding_errors(solver, wanted))
+            errors = np.maximum(errors, crowding_errors(solver, wanted))
         error = errors.sum()
         logger.debug("iteration %d: error %.1e, allowed %.1e", iteration, error, allowed)
         report_step("eigenvectors")
-        if solver.has_drifted or not np.isfinite(error):
-            return False
         # A preconditioner that is blind to some vectors makes convergence look sudden.
         is_sudden = iteration and history[-2][0] - history[-1][0] > _SUDDEN * allowed
         noise = _NOISE_MARGIN * solver.least_value
         is_noise = values[-1] <= noise or (has_stalled and error <= noise * wanted)
         if is_noise or (error <= allowed and not is_sudden):
-            if is_single and _mixing_error(solver, wanted) > allowed / 4:
+            if is_single and mixing_error(solver, wanted) > allowed / 4:
                 return False
             solver.errors[:wanted] = np.where(values <= noise, values, errors)
             return True
@@ -136,35 +132,3 @@ def _converges(solver: Lobpcg, wanted: int, accuracy: Accuracy) -> bool:
             solver.deflate()
         solver.advance(active)
     return False
-
-
-def _crowding_errors(solver: Lobpcg, wanted: int) -> Floats:
-    """Values that fill the block may have equals beyond it, and be off by their whole residual."""
-    values, energies = solver.values[:wanted], solver.energies[:wanted]
-    residuals = np.sqrt(energies * values)
-    is_crowded = solver.values[-2] - values < _RESOLVED * residuals
-    is_open = (_CLOSE_ENOUGH * values < residuals) & (residuals < _FAR_OFF * values)
-    errors = np.where(is_crowded & is_open, _HIDDEN * residuals, 0.0)
-    # A guard that is still falling may end below the last value.
-    lowest = (solver.values - _HIDDEN * solver.energies)[wanted:-1].min()
-    errors[-1] = max(errors[-1], values[-1] - max(lowest, 0.0))
-    return errors
-
-
-def _mixing_error(solver: Lobpcg, wanted: int) -> float:
-    """Rounding, on the scale of the block's top, mixes in close guards and hides small values."""
-    blur = _MIXING_ROUNDINGS * solver.rounding * solver.values[-1]
-    values = solver.values[:wanted]
-    gaps = np.minimum(solver.values[wanted:].min() - values, values)
-    return float((blur**2 / np.maximum(gaps, blur)).sum()) if blur else 0.0
-
-
-def _understatement(history: list[tuple[float, float]]) -> float:
-    """How much further the eigenvalues have lately fallen than their estimated errors have.
-
-    The estimates come from the preconditioner, and are too low wherever it is weak.
-    """
-    (total_before, error_before), (total, error) = history[-_CALIBRATION:][0], history[-1]
-    return (
-        max((total_before - total) / (error_before - error), 1.0) if error_before > error else 1.0
-    )
