@@ -77,6 +77,15 @@ def test_crowded_eigenvalues_are_all_found(seed):
         assert sc.mncut_lower_bound(S, k, seed=seed) == expected
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_no_eigenvalue_hides_among_weights_of_all_sizes(seed):
+    sizes = 10 ** np.random.default_rng(seed).uniform(-10, 10, 400)
+    S = similarity(nx.connected_watts_strogatz_graph(400, 6, 0.3, seed=seed))
+    S *= np.outer(sizes, sizes)
+    expected = pytest.approx(oracles.eigenvalues(S)[:20].sum(), rel=1.1e-6, abs=1e-12)
+    assert sc.mncut_lower_bound(S, 20) == expected
+
+
 @pytest.mark.parametrize("name", ["grid", "expander", "hubs"])
 def test_lanczos_answers_ordinary_graphs_by_itself(name, monkeypatch):
     monkeypatch.delattr(eigenpairs, "iterate")

@@ -26,9 +26,9 @@ _SAMPLED_NODES = 128
 # A node may raise a cluster's cut / volume by this factor at most. Modularity alone would send
 # nodes of the core into the small, well-separated clusters that the lowest cuts are made of.
 _MOST_HARM = 2.0
-# A node joins no cluster by a smaller share of its degree. That would hide a nearly free cut from
-# all coarser levels, and the eigensolver would miss its eigenvalue.
-_WEAKEST_SHARE = 1e-6
+# A node joins no cluster by less than this share of its mean edge. That would hide a low cut from
+# all coarser levels, and the eigensolver could miss its eigenvalue.
+_WEAKEST_SHARE = 0.05
 _RUN_LENGTH = 256
 _ENTRIES_PER_CALL = 2**23
 
@@ -124,7 +124,8 @@ def _set_border_aside(graph: Graph, first: int, stop: int, nodes: Indices, borde
 
 @subroutine
 def _may_join(graph: Graph, zones: Indices, node: int, other: int, weight: float) -> bool:
-    is_strong = weight > _WEAKEST_SHARE * graph.degrees[node]
+    edges = graph.starts[node + 1] - graph.starts[node]
+    is_strong = weight * edges > _WEAKEST_SHARE * graph.degrees[node]
     return is_strong and (len(zones) == 0 or zones[other] == zones[node])
 
 

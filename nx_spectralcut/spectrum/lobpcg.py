@@ -130,7 +130,7 @@ class Lobpcg:
     def advance(self, panels: Sequence[int]) -> bool:
         """Take the best vectors in the span of the vectors, the steps and these directions.
 
-        Return False, and change nothing, if that span is too small.
+        Return False, and change nothing, if that span is too small or has overflowed.
         """
         count = len(self.vectors)
 
@@ -145,6 +145,9 @@ class Lobpcg:
         for last_pass in (False, True):
             self._map(prepare, panels)
             overlaps = inner_products(self._block, basis, directions, self._masses)
+            if not np.isfinite(overlaps).all():  # Beyond single precision's range.
+                self.has_drifted = True
+                return False
             frame, least_novelty = self._orthonormal_frame(overlaps)
             if last_pass or least_novelty > _SECOND_PASS:
                 break
