@@ -17,8 +17,10 @@ _TYPICAL_GROWTH, _MOST_GROWTH = 5.0, 9.0
 # The probe ends when its lowest node stands for at most this many times the wanted count.
 _RESOLUTION = 2.5
 _LEAST_PROBES, _PROBES_PER_LOOK = 8, 4
-# The degree grows with the probe's length. Multigrid is quicker beyond about this.
-_MOST_PROBES, _MORE_PROBES_PER_PANEL = 28, 12
+# The degree grows with the probe's length, and multigrid is quicker beyond some length. That is
+# this many probes, over the root of a row's cost in entries.
+_MOST_PROBES, _MORE_PROBES_PER_PANEL, _ROW_OVERHEAD = 60, 24, 6
+_MOST_DEGREE_PER_PROBE = 0.65
 # A shorter Lanczos vector means that there are only a few distinct eigenvalues.
 _EXHAUSTED = 1e-6
 # Rows longer than this need no sorting, and shorter keys sort in linear time.
@@ -63,7 +65,7 @@ class Chebyshev:
         self.masses, self.order = operator.masses, operator.order
         self.rounding = 4 * float(np.finfo(float).eps) * operator.ceiling
         degree = min(_TYPICAL_GROWTH / self._growth(typical), _MOST_GROWTH / self._growth(0.0))
-        self._degree = max(round(degree), 1)
+        self.degree = max(round(degree), 1)
 
     def apply(self, panel: Floats, out: Floats) -> None:
         """Each half of the panel has a thread, and a core's cache, to itself."""
@@ -73,17 +75,17 @@ class Chebyshev:
             current, previous = self._spare[side]
             _copy_half(panel.reshape(-1, HALF_WIDTH), side, 2, previous, 0, 1)
             self._operator.recur(previous, centre, scale, 0.0, current)
-            for _ in range(self._degree - 1):
+            for _ in range(self.degree - 1):
                 self._operator.recur(current, centre, 2 * scale, -1.0, previous)
                 current, previous = previous, current
             _copy_half(current, 0, 1, out.reshape(-1, HALF_WIDTH), side, 2)
 
-        is_large = self._degree * self._operator.entry_count > _PARALLEL_ENTRIES
+        is_large = self.degree * self._operator.entry_count > _PARALLEL_ENTRIES
         (map_parallel if is_large else map_serial)(one, range(2))
 
     def preimages(self, images: Floats) -> tuple[Floats, Floats]:
-        angles = np.arccosh(images) / self._degree
-        slopes = self._span / 2 * np.sinh(angles) / (self._degree * np.sqrt(images**2 - 1))
+        angles = np.arccosh(images) / self.degree
+        slopes = self._span / 2 * np.sinh(angles) / (self.degree * np.sqrt(images**2 - 1))
         return self._edge - self._span * np.sinh(angles / 2) ** 2, slopes
 
     def _growth(self, value: float) -> float:
@@ -97,7 +99,12 @@ def chebyshev_filter(pencil: Pencil, count: int, rng: np.random.Generator) -> Ch
     Lanczos steps on noise give a Gauss quadrature of the spectrum. By the Chebyshev-Markov
     inequalities, the weights of the nodes before any one count eigenvalues below it.
     """
-    operator, most = _Operator(pencil), _MOST_PROBES + _MORE_PROBES_PER_PANEL * (count // WIDTH)
+    operator = _Operator(pencil)
+    row_cost = operator.entry_count / len(pencil.masses) + _ROW_OVERHEAD
+    allowance = (_MOST_PROBES + _MORE_PROBES_PER_PANEL * (count // WIDTH)) / math.sqrt(row_cost)
+    most = max(
+        round(allowance / _PROBES_PER_LOOK) * _PROBES_PER_LOOK, _LEAST_PROBES + _PROBES_PER_LOOK
+    )
     spare = zero_block(2, len(pencil.masses), np.float64).reshape(2, 2, -1, HALF_WIDTH)
     current, previous = spare[0]
     noise_panel(operator.masses, rng, current)
@@ -120,7 +127,8 @@ def chebyshev_filter(pencil: Pencil, count: int, rng: np.random.Generator) -> Ch
             last = int(np.searchsorted(counts, count))
             if last + 2 >= steps or nodes[last] <= 0:
                 return None
-            return Chebyshev(operator, nodes[last + 1], nodes[last], spare)
+            found = Chebyshev(operator, nodes[last + 1], nodes[last], spare)
+            return found if found.degree <= _MOST_DEGREE_PER_PROBE * most else None
         # On meshes of up to three dimensions the count falls no faster than this.
         if counts[0] * (steps / most) ** 3 > _RESOLUTION * count:
             return None

@@ -13,7 +13,7 @@ from nx_spectralcut.graph.record import Floats
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.spectrum.chebyshev import chebyshev_filter
 from nx_spectralcut.spectrum.inverse import sparse_inverse
-from nx_spectralcut.spectrum.iteration import Accuracy, panel_count
+from nx_spectralcut.spectrum.iteration import Accuracy
 from nx_spectralcut.spectrum.krylov import Basis, Magnifier
 from nx_spectralcut.spectrum.lanes import WIDTH
 from nx_spectralcut.spectrum.pencil import Pencil
@@ -25,9 +25,8 @@ _LOOSEST_TOLERANCE = 1e-4
 # The least mass, as a share of the mean. An eigenvector's error is spread evenly over the nodes,
 # so it must also leave the lightest node's entry with at most this squared relative error.
 _LIGHTEST, _LIGHTEST_NODE_ERROR = 1e-12, 0.01
-# Multigrid beats a polynomial on more nodes, whose panels leave the cache, and on more entries if
-# one panel holds all that is wanted.
-_MOST_FILTERED_NODES, _MOST_FILTERED_ENTRIES = 2**17, 2**15
+# Multigrid beats a polynomial on more nodes, whose panels leave the cache.
+_MOST_FILTERED_NODES = 2**17
 _MOST_BASIS_BYTES = 2**31
 # An image's error is its squared residual over its gap to the image this far past the last.
 _GUARDS = WIDTH - 2
@@ -93,12 +92,9 @@ def lanczos(
 
 
 def _magnifier(pencil: Pencil, wanted: int, rng: np.random.Generator) -> Magnifier | None:
-    graph = pencil.graph
     if inverse := sparse_inverse(pencil):
         return inverse
-    if graph.node_count <= _MOST_FILTERED_NODES and (
-        panel_count(wanted) > 1 or graph.entry_count <= _MOST_FILTERED_ENTRIES
-    ):
+    if pencil.graph.node_count <= _MOST_FILTERED_NODES:
         return chebyshev_filter(pencil, wanted + wanted // 3 + WIDTH, rng)
     return None
 
