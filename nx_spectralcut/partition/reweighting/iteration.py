@@ -112,18 +112,16 @@ def _step(
 def _pieces(state: State, k: int) -> Parts:
     """Read `k` parts off an iterate, measured with the original weights.
 
-    Unless the severed edges leave just `k` pieces, the eigenvectors tell the parts apart, and any
-    further pieces are merged back by MNCut.
+    The eigenvectors tell them apart, and the severed edges show any further pieces, which are
+    merged back by MNCut.
     """
     graph = state.reweighted
     if state.step_size:
         holds = graph.weights > _SEVERED * state.original.weights
         # A severed edge becomes a self-loop, which joins nothing.
         graph = graph._replace(neighbours=np.where(holds, graph.neighbours, graph.rows()))
-    count, pieces = connected_components(graph)
-    if count == k:
-        return measure(state.original, pieces, k)
-    return exactly(k, state.original, pivoted_qr(as_points(state.pairs.vectors), k), pieces)
+    labels = pivoted_qr(as_points(state.pairs.vectors), k)
+    return exactly(k, state.original, labels, connected_components(graph)[1])
 
 
 def weight_shares(graph: Graph, state: State, previous: Floats) -> Floats:
