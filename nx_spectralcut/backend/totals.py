@@ -85,15 +85,15 @@ class AdjacencyTotals:
         loops = [] if self._is_directed else self._loops(nodes)
         if self._counts_neighbours:
             return sum(map(len, rows)) + len(loops)
-        return self._sum([edge for row in rows for edge in row.values()] + loops)
+        return self._sum(chain(chain.from_iterable(row.values() for row in rows), loops))
 
     def _loops(self, nodes: Iterable[Hashable]) -> list[Any]:
         rows = self._rows
         return [rows[node][node] for node in nodes if node in rows[node]]
 
-    def _sum(self, edges: list[Any]) -> Any:
+    def _sum(self, edges: Iterable[Any]) -> Any:
         if self._is_multigraph:
             edges = [edge for bundle in edges for edge in bundle.values()]
         if (weight := self._weight) is None:
-            return len(edges)
+            return len(list(edges))
         return sum([edge.get(weight, 1) for edge in edges])
