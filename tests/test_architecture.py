@@ -10,7 +10,7 @@ import nx_spectralcut
 LAYERS = [
     {"runtime"},
     {"graph"},
-    {"hierarchy"},
+    {"coarsening"},
     {"spectrum"},
     {"quality"},
     {"partition"},

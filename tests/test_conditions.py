@@ -15,7 +15,7 @@ from oracles import PARTITIONERS, allow_fringe, each
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import nx_spectralcut as sc
-from nx_spectralcut.hierarchy import levels
+from nx_spectralcut.coarsening import levels
 from nx_spectralcut.runtime import kernel, threads
 
 
@@ -114,7 +114,7 @@ def refuse(*args, **kwargs): raise PermissionError
 tempfile.TemporaryFile = refuse  # How numba finds out that a folder is read-only.
 import networkx as nx
 print(nx.community.mncut(nx.cycle_graph(4), [{0, 1}, {2, 3}]))
-from nx_spectralcut.quality.parts import _add_up
+from nx_spectralcut.graph.parts import _add_up
 print(_add_up.stats.cache_path)
 """
     assert run(script).split() == ["1.0", "None"]

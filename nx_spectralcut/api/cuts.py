@@ -13,6 +13,7 @@ from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot
 from nx_spectralcut.api.arguments import check_choice, check_k, read_constraints, solving
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.api.steps import ReweightingStep, step_reporter
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition.classical.methods import CLASSICAL_METHODS, classical_cut
 from nx_spectralcut.partition.conventions import Method, components_first, with_isolated_nodes
@@ -21,7 +22,6 @@ from nx_spectralcut.partition.multilevel import EFFORTS, multilevel_cut
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.reweighting.iteration import spectral_rounding_cut
 from nx_spectralcut.partition.reweighting.schemes import SCHEMES
-from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.seeds import as_generator
 
 _FRINGE_SHARE = 0.95

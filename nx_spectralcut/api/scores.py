@@ -12,6 +12,7 @@ from nx_spectralcut.api.arguments import check_k, solving
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.api.spectra import remembered_eigenpairs
 from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph
 from nx_spectralcut.graph.support import support
 from nx_spectralcut.quality.certificate import (
@@ -21,7 +22,6 @@ from nx_spectralcut.quality.certificate import (
     certify,
 )
 from nx_spectralcut.quality.information import variation_in_nats
-from nx_spectralcut.quality.parts import Parts, measure
 
 
 @dispatchable

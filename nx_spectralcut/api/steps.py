@@ -8,11 +8,11 @@ import numpy as np
 
 from nx_spectralcut.adapters.partitions import from_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import Floats, Graph
 from nx_spectralcut.partition.conventions import with_isolated_nodes
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.reweighting.iteration import State, weight_shares
-from nx_spectralcut.quality.parts import Parts
 
 
 @dataclass(frozen=True, eq=False)

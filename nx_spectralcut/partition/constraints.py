@@ -6,11 +6,11 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
+from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
-from nx_spectralcut.hierarchy.contraction import contract
 from nx_spectralcut.partition.refinement.goal import Goal
-from nx_spectralcut.quality.parts import Parts
 
 _NOTHING = np.empty(0, np.intp)
 

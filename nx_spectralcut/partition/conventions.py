@@ -6,13 +6,13 @@ import numpy as np
 
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.labels import overlay
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.graph.support import support
 from nx_spectralcut.partition.refinement.balancing import balance
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import merge_down, pack
 from nx_spectralcut.partition.refinement.splitting import fill_up
-from nx_spectralcut.quality.parts import Parts, measure
 
 # Takes a graph in which every node has volume, and a k between 2 and its nodes less one.
 Method = Callable[[Graph, int, Goal], Indices]

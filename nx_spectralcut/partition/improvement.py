@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.graph.labels import compact, overlay_cells
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph, Indices
-from nx_spectralcut.hierarchy.levels import restrict
 from nx_spectralcut.partition import restarts
 from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.conventions import with_isolated_nodes
 from nx_spectralcut.partition.refinement.cycle import Style, recombine
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.splitting import fill_up
-from nx_spectralcut.quality.parts import Parts, measure
 
 _STYLE = Style(split_ceiling=2.0, extra_splits=2)
 _RESTARTS = 1

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.coarsening.levels import HUGE_ENTRIES, coarsen, map_runs
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import Graph, Indices
-from nx_spectralcut.hierarchy.levels import HUGE_ENTRIES, coarsen, map_runs
 from nx_spectralcut.partition import exact, restarts
 from nx_spectralcut.partition.refinement.cycle import Style, recombine, uncoarsen
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import agglomerate
 from nx_spectralcut.partition.refinement.search import Reach
-from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.progress import report_step
 
 logger = logging.getLogger(__name__)

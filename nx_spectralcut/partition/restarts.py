@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition.refinement.cycle import move_nodes
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import agglomerate
 from nx_spectralcut.partition.refinement.search import Reach
-from nx_spectralcut.quality.parts import Parts, measure
 
 MAX_NODES = 48
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.graph.components import connected_components
+from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
 from nx_spectralcut.partition.classical.roundings import Rounding
 from nx_spectralcut.partition.conventions import exactly
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import pack
-from nx_spectralcut.quality.parts import measure
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.runtime.seeds import paired
 from nx_spectralcut.runtime.threads import map_parallel

@@ -7,8 +7,8 @@ import numpy as np
 
 from nx_spectralcut.adapters.partitions import to_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot
+from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.graph.record import Array, Floats, as_indices
-from nx_spectralcut.hierarchy.contraction import contract
 from nx_spectralcut.plot.canvas import INK, MUTED, axes, part_colours
 from nx_spectralcut.plot.layout import place_discs, seat_nodes
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import Graph
-from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.spectrum.eigenpairs import Eigenpairs
 
 # The eigenvalues' relative error in a bound: just inside the documented 1e-6.

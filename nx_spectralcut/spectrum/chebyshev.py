@@ -6,8 +6,8 @@ import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices
 from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.lanes import HALF_WIDTH, WIDTH, load_half, store
 from nx_spectralcut.runtime.threads import checkpoint, map_parallel, map_serial
-from nx_spectralcut.spectrum.lanes import HALF_WIDTH, WIDTH, load_half, store
 from nx_spectralcut.spectrum.panels import noise_panel, zero_block
 from nx_spectralcut.spectrum.pencil import Pencil
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from nx_spectralcut.graph.components import split_components
 from nx_spectralcut.graph.record import Array, Floats, Graph
+from nx_spectralcut.runtime.lanes import WIDTH
 from nx_spectralcut.runtime.memory import require_memory
 from nx_spectralcut.spectrum.iteration import Accuracy, iterate, panel_count
 from nx_spectralcut.spectrum.lanczos import lanczos
-from nx_spectralcut.spectrum.lanes import WIDTH
 from nx_spectralcut.spectrum.pencil import Pencil
 
 # LAPACK is quicker on this few nodes, or on this few for each vector of the iteration's block.

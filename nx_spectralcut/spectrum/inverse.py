@@ -4,8 +4,8 @@ import numpy as np
 
 from nx_spectralcut.graph.record import Floats
 from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.lanes import load, store
 from nx_spectralcut.spectrum.elimination import Factor, factorise
-from nx_spectralcut.spectrum.lanes import load, store
 from nx_spectralcut.spectrum.pencil import Pencil
 
 # A Laplacian is singular. This shift, relative to its scale, is just clear of rounding.

@@ -7,9 +7,9 @@ import networkx as nx
 import numpy as np
 
 from nx_spectralcut.graph.record import Floats
+from nx_spectralcut.runtime.lanes import WIDTH
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.spectrum.doubts import crowding_errors, mixing_error, understatement
-from nx_spectralcut.spectrum.lanes import WIDTH
 from nx_spectralcut.spectrum.lobpcg import Lobpcg
 from nx_spectralcut.spectrum.multigrid import Multigrid
 from nx_spectralcut.spectrum.panels import read_columns

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from nx_spectralcut.graph.record import Array, Floats
-from nx_spectralcut.spectrum.lanes import WIDTH
+from nx_spectralcut.runtime.lanes import WIDTH
 from nx_spectralcut.spectrum.panels import (
     inner_products,
     noise_panel,

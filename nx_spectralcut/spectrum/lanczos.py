@@ -10,12 +10,12 @@ import math
 import numpy as np
 
 from nx_spectralcut.graph.record import Floats
+from nx_spectralcut.runtime.lanes import WIDTH
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.spectrum.chebyshev import chebyshev_filter
 from nx_spectralcut.spectrum.inverse import sparse_inverse
 from nx_spectralcut.spectrum.iteration import Accuracy
 from nx_spectralcut.spectrum.krylov import Basis, Magnifier
-from nx_spectralcut.spectrum.lanes import WIDTH
 from nx_spectralcut.spectrum.pencil import Pencil
 
 logger = logging.getLogger(__name__)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from nx_spectralcut.graph.record import Array, Floats
+from nx_spectralcut.runtime.lanes import WIDTH
 from nx_spectralcut.runtime.seeds import spawn
 from nx_spectralcut.runtime.threads import map_parallel, map_serial
-from nx_spectralcut.spectrum.lanes import WIDTH
 from nx_spectralcut.spectrum.multigrid import Multigrid
 from nx_spectralcut.spectrum.panels import (
     column_dots,

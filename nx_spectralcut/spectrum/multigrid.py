@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from nx_spectralcut.coarsening.levels import coarsen
 from nx_spectralcut.graph.record import Array, Floats, Indices
-from nx_spectralcut.hierarchy.levels import coarsen
 from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.lanes import WIDTH, load, store
 from nx_spectralcut.runtime.threads import checkpoint
-from nx_spectralcut.spectrum.lanes import WIDTH, load, store
 from nx_spectralcut.spectrum.panels import column_dots, zero_block
 from nx_spectralcut.spectrum.pencil import Pencil, multiply
 

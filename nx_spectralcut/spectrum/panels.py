@@ -12,8 +12,8 @@ import numpy as np
 
 from nx_spectralcut.graph.record import Array, Floats
 from nx_spectralcut.runtime.kernel import kernel, subroutine
+from nx_spectralcut.runtime.lanes import WIDTH, Lanes, load, store, widen, zeros_like
 from nx_spectralcut.runtime.threads import map_parallel
-from nx_spectralcut.spectrum.lanes import WIDTH, Lanes, load, store, widen, zeros_like
 
 # Rows summed in the block's own precision, and kept in cache meanwhile.
 _CHUNK = 128

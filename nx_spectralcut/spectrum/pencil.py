@@ -7,7 +7,7 @@ import numpy as np
 
 from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
 from nx_spectralcut.runtime.kernel import kernel
-from nx_spectralcut.spectrum.lanes import load, store, widen, zeros_like
+from nx_spectralcut.runtime.lanes import load, store, widen, zeros_like
 
 
 class Pencil(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Indices
 from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.lanes import WIDTH, load, store, zeros_like
 from nx_spectralcut.runtime.threads import map_parallel
-from nx_spectralcut.spectrum.lanes import WIDTH, load, store, zeros_like
 from nx_spectralcut.spectrum.panels import row_ranges, write_columns, zero_block
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from nx_spectralcut.graph.components import connected_components
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph
 from nx_spectralcut.partition.classical.bisection import recursive_bisection
 from nx_spectralcut.partition.classical.roundings import ROUNDINGS
 from nx_spectralcut.partition.conventions import exactly
-from nx_spectralcut.quality.parts import Parts, measure
 from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
 
 CLASSICAL_METHODS = (*ROUNDINGS, "shi-malik")

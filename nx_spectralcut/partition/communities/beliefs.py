@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices, row_blocks
 from nx_spectralcut.graph.tally import Tally, empty_tally
-from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.runtime.threads import checkpoint

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices
 from nx_spectralcut.partition.communities.beliefs import propagate
 from nx_spectralcut.partition.communities.bethe import (
@@ -19,7 +20,6 @@ from nx_spectralcut.partition.communities.model import dispersion, fit, nats_sav
 from nx_spectralcut.partition.communities.weights import nats_saved_at_best, reconsidered
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.splitting import fill_up
-from nx_spectralcut.quality.parts import Parts, measure
 
 logger = logging.getLogger(__name__)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
-from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.lanes import WIDTH, load, store, zeros_like
 from nx_spectralcut.runtime.threads import checkpoint, map_parallel
-from nx_spectralcut.spectrum.lanes import WIDTH, load, store, zeros_like
 from nx_spectralcut.spectrum.panels import zero_block
 
 _MOST_STEPS = 40

@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
+from nx_spectralcut.coarsening.levels import coarsen, map_runs
 from nx_spectralcut.graph.labels import overlay_cells
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Graph, Indices
-from nx_spectralcut.hierarchy.levels import coarsen, map_runs
 from nx_spectralcut.partition.communities.model import fit, modularity_goal
 from nx_spectralcut.partition.refinement.cycle import Style, uncoarsen
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import merge_down, pack
 from nx_spectralcut.partition.refinement.search import Reach
 from nx_spectralcut.quality.information import variation_in_nats
-from nx_spectralcut.quality.parts import Parts, measure
 
 # Only moves that gain: a search for the very best modularity would fit noise.
 GREEDY = Style(3.0, Reach(rounds=0, patience=0, first_loss=0.0, total_loss=0.0, budget=0.0))

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.coarsening.contraction import contract
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import Graph
-from nx_spectralcut.hierarchy.contraction import contract
 from nx_spectralcut.partition.refinement.goal import Goal
-from nx_spectralcut.quality.parts import Parts
 
 # Keeps the densities finite when no edge crosses, or one part is everything.
 _TINY_SHARE = 1e-9

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nx_spectralcut.graph.components import connected_components, split_components
+from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.graph.record import INDEX, Graph, Indices
 from nx_spectralcut.graph.support import support
 from nx_spectralcut.partition.communities.detection import choosing_k, given_k
@@ -13,7 +14,6 @@ from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.conventions import components_first, with_isolated_nodes
 from nx_spectralcut.partition.refinement.cycle import recombine
 from nx_spectralcut.partition.refinement.goal import Goal
-from nx_spectralcut.quality.parts import measure
 
 # A component is stray if it has under this share of a community's expected size.
 _STRAY_SHARE = 0.1

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition.communities.model import nats_saved
-from nx_spectralcut.quality.parts import Parts, measure
 
 _TEMPER_ABOVE = 2.0
 # An edge this light is no evidence beside the others; the floor keeps products in range.

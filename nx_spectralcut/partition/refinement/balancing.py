@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import Graph
 from nx_spectralcut.graph.tally import Tally, empty_tally
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
 from nx_spectralcut.partition.refinement.moves import apply_move, best_move, move_gain, size_relief
-from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.threads import checkpoint
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.coarsening.levels import Hierarchy, coarsen
 from nx_spectralcut.graph.labels import overlay
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph
-from nx_spectralcut.hierarchy.levels import Hierarchy, coarsen
 from nx_spectralcut.partition.refinement.balancing import balance
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import merge_down
 from nx_spectralcut.partition.refinement.search import Reach, search
 from nx_spectralcut.partition.refinement.splitting import cheapest_splits, split_off
-from nx_spectralcut.quality.parts import Parts, measure
 from nx_spectralcut.runtime.progress import report_step
 
 # Under tight limits no single move is allowed, so a search first gets this share of slack.

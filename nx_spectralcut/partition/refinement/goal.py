@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.validation import MAX_COUNT
-from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.kernel import subroutine
 
 # Scales the sum of a few logarithms of floats to less than 2.

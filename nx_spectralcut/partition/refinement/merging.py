@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.graph.tally import Tally, empty_tally, tally_neighbours
 from nx_spectralcut.partition.refinement.goal import Goal, merge_gain
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
-from nx_spectralcut.quality.parts import Parts, measure
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 
 _END = -1

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import Graph
 from nx_spectralcut.graph.tally import Tally, tally_neighbours
 from nx_spectralcut.partition.refinement.goal import Goal, part_cost, size_penalty
-from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.kernel import subroutine
 
 # A part with less than this share of a node's volume would be rounding error once the node left.

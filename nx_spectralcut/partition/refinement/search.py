@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.graph.tally import Tally, empty_tally
 from nx_spectralcut.partition.refinement.goal import Goal, cut_price
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
 from nx_spectralcut.partition.refinement.moves import apply_move, best_move, move_gain
-from nx_spectralcut.quality.parts import Parts
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.threads import checkpoint
 

@@ -7,8 +7,8 @@ no sequence of boundary moves would reach.
 import numpy as np
 
 from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Array, Graph
-from nx_spectralcut.quality.parts import Parts, measure
 
 
 def cheapest_splits(graph: Graph, parts: Parts, count: int, ceiling: float, min_size: int) -> Array:

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.coarsening.clustering import NO_ZONES, find_clusters
+from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.graph.components import connected_components
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices
-from nx_spectralcut.hierarchy.clustering import NO_ZONES, find_clusters
-from nx_spectralcut.hierarchy.contraction import contract
 from nx_spectralcut.partition.classical.centres import as_points
 from nx_spectralcut.partition.classical.roundings import pivoted_qr
 from nx_spectralcut.partition.conventions import exactly
 from nx_spectralcut.partition.reweighting.schemes import Scheme, reweighting_factors
-from nx_spectralcut.quality.parts import Parts, measure
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.spectrum.eigenpairs import Eigenpairs, lowest_eigenpairs
 
