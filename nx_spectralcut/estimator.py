@@ -128,10 +128,10 @@ class SpectralCut(_base.ClusterMixin, _base.BaseEstimator):  # type: ignore[name
 
     def _choose_k(self, G: SpectralGraph, seed: int) -> int:
         most = check_count("max_clusters", self.max_clusters, 2, MAX_COUNT)
-        if not G._graph.entry_count:
+        if not G.similarity.entry_count:
             raise ValueError("no two samples are similar, so n_clusters cannot be chosen")
         # With more clusters than this, some would be single samples.
-        most = min(most, max(int(np.count_nonzero(G._graph.volumes)) // 2, 2))
+        most = min(most, max(int(np.count_nonzero(G.similarity.volumes)) // 2, 2))
         selection = select_k(G, most, criterion="gap/eigengap", seed=seed)
         gaps, eigengaps = selection.criteria["gap"], selection.criteria["eigengap"]
         if eigengaps.sum() <= 0:

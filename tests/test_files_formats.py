@@ -137,7 +137,7 @@ FAULTS = {
     "count.graph": ("2 5\n2\n1\n", "declares 5 edges"),
     "zero-based.graph": ("2 1\n1\n0\n", "line 3: '0'"),
     "comma.mtx": (BANNER + "2 2 1\n1 2 2,5\n", "line 3.*2,5"),
-    "negative.mtx": (BANNER + "2 2 1\n1 2 -1\n", r"\(1, 2\) has weight -1"),
+    "not_finite.mtx": (BANNER + "2 2 1\n1 2 nan\n", r"\(1, 2\) has weight nan"),
     "wide.mtx": (BANNER + "2 3 1\n1 2 1\n", "square"),
     "range.mtx": (BANNER + "2 2 1\n1 3 1\n", "not a valid Matrix Market"),
     "dense.npz": (saved(np.savez, np.eye(2)), "save_npz"),

@@ -95,7 +95,7 @@ def test_lanczos_answers_ordinary_graphs_by_itself(name, monkeypatch):
 
 @pytest.mark.parametrize("name", ["grid", "tree", "heavy-tailed"])
 def test_elimination_inverts_the_operator(name):
-    graph, rng = sc.SpectralGraph(GRAPHS[name]())._graph, np.random.default_rng(0)
+    graph, rng = sc.SpectralGraph(GRAPHS[name]()).similarity, np.random.default_rng(0)
     pencil = Pencil(graph, graph.volumes, 0.01 * graph.volumes)
     given, answer = rng.normal(size=(2, graph.node_count, 8))
     sparse_inverse(pencil).apply(given, answer)
@@ -104,7 +104,7 @@ def test_elimination_inverts_the_operator(name):
 
 
 def test_elimination_declines_a_graph_that_fills_in():
-    graph = sc.SpectralGraph(nx.random_regular_graph(4, 5000, seed=0))._graph
+    graph = sc.SpectralGraph(nx.random_regular_graph(4, 5000, seed=0)).similarity
     assert sparse_inverse(Pencil(graph, graph.volumes, 0 * graph.volumes)) is None
 
 
@@ -153,7 +153,7 @@ def test_tiny_eigenvalues_keep_their_relative_accuracy():
 
 
 def test_warm_start_saves_iterations(caplog, without_lanczos):
-    graph, rng = sc.SpectralGraph(GRAPHS["grid"]())._graph, np.random.default_rng(0)
+    graph, rng = sc.SpectralGraph(GRAPHS["grid"]()).similarity, np.random.default_rng(0)
     with caplog.at_level("DEBUG", "nx_spectralcut"):
         cold = lowest_eigenpairs(graph, 6, rng=rng, tolerance=1e-10)
         cold_iterations = len(caplog.records)

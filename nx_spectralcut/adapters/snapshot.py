@@ -10,7 +10,15 @@ import numpy as np
 from nx_spectralcut.adapters import matrices, networkx_graphs
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.graph.record import Array, Floats, Graph
-from nx_spectralcut.graph.validation import InvalidWeight, Rows, build_graph, rows_from_edges
+from nx_spectralcut.graph.validation import (
+    InvalidWeight,
+    Matrix,
+    NegativeWeight,
+    Rows,
+    as_csr,
+    build_from_edges,
+    build_graph,
+)
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -26,7 +34,8 @@ class SpectralGraph:
     Parameters
     ----------
     G : NetworkX graph, graph-tool graph, SciPy sparse matrix or NumPy array
-        A directed graph is stored as ``A + A.T``, and parallel edges add up.
+        A directed graph is read as ``A + A.T``, and parallel edges add up. Negative weights are
+        kept, for the community functions; the others refuse them.
     weight : hashable, graph-tool property map or None
         The edge attribute that holds the weights. None gives every edge weight 1.
 
@@ -43,11 +52,13 @@ class SpectralGraph:
 
     __networkx_backend__ = "spectralcut"
 
-    _rows: Rows
-    _graph: Graph
-    _terms: Terms
-    _weight: Any
-    _spectra: dict[Any, Any]
+    # The face that the package's other layers use. It is no part of the documented API.
+    matrix: Matrix
+    signed: Graph  # A + A^T, rescaled. See `similarity`.
+    sides: Array | None  # For a bipartite graph, whether each node is on the second side.
+    terms: Terms
+    weight: Any
+    spectra: dict[Any, Any]
 
     def __init__(self, G: Any, *, weight: Any = "weight") -> None:
         vars(self).update(vars(as_snapshot(G, weight, copy=True)))
@@ -55,14 +66,27 @@ class SpectralGraph:
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a SpectralGraph is immutable")
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_rows" in state:  # Pickled by version 0.1.
+            matrix = Matrix(state["_rows"], None, None)
+            state = vars(_assemble(matrix, state["_graph"], state["_terms"], state["_weight"]))
+        vars(self).update(state)
+
+    @property
+    def similarity(self) -> Graph:
+        # The graph for cuts and eigenvectors, which mean nothing under negative weights.
+        if self.matrix.negative:
+            raise _with_names(NegativeWeight(*self.matrix.negative), self.terms)
+        return self.signed
+
     def __len__(self) -> int:
-        return self._graph.node_count
+        return self.signed.node_count
 
     def __iter__(self) -> Iterator[Hashable]:
-        return iter(self._terms.nodes)
+        return iter(self.terms.nodes)
 
     def __contains__(self, node: object) -> bool:
-        return isinstance(node, Hashable) and node in self._terms.positions
+        return isinstance(node, Hashable) and node in self.terms.positions
 
     def __repr__(self) -> str:
         return f"<SpectralGraph with {len(self):,} nodes and {self.number_of_edges():,} edges>"
@@ -70,7 +94,7 @@ class SpectralGraph:
     @property
     def nodes(self) -> Sequence[Hashable]:
         """The nodes, in the order of the matrix's rows."""
-        nodes = self._terms.nodes
+        nodes = self.terms.nodes
         return nodes if isinstance(nodes, range) else tuple(nodes)
 
     def number_of_nodes(self) -> int:
@@ -78,8 +102,8 @@ class SpectralGraph:
         return len(self)
 
     def number_of_edges(self) -> int:
-        """The number of pairs of nodes with a positive weight, self-loops included."""
-        return len(self._rows.columns) - self._graph.entry_count // 2
+        """The number of pairs of nodes with a weight other than 0, self-loops included."""
+        return len(self.matrix.symmetric.columns) - self.signed.entry_count // 2
 
     def is_directed(self) -> bool:
         """Always False."""
@@ -91,17 +115,13 @@ class SpectralGraph:
 
     def to_scipy_sparse_array(self) -> "csr_array":
         """A copy of the symmetric similarity matrix."""
-        from scipy.sparse import csr_array
-
-        starts, columns, weights = self._rows
-        arrays = weights, columns.view(np.int32), starts.view(np.int32)
-        return csr_array(arrays, shape=(len(self), len(self)), copy=True)
+        return as_csr(self.matrix.symmetric, copy=True)
 
     def to_networkx(self) -> Any:
         """The same graph as a new ``nx.Graph``, with its weights in ``"weight"``."""
         from scipy.sparse import triu
 
-        edges, name = triu(self.to_scipy_sparse_array()), self._terms.nodes.__getitem__
+        edges, name = triu(self.to_scipy_sparse_array()), self.terms.nodes.__getitem__
         ends = map(name, edges.row.tolist()), map(name, edges.col.tolist())
         G = nx.Graph()
         G.add_nodes_from(self)
@@ -113,9 +133,9 @@ def as_snapshot(G: Any, weight: Any, *, copy: bool = False) -> SpectralGraph:
     """Convert any supported input. Without `copy`, the result may share a matrix's arrays."""
     if isinstance(G, SpectralGraph):
         # "weight" is every function's default, so it stands for the snapshot's own.
-        if weight is not G._weight and not (isinstance(weight, str) and weight in _names(G)):
+        if weight is not G.weight and not (isinstance(weight, str) and weight in _names(G)):
             raise nx.NetworkXError(
-                f"this SpectralGraph was made with weight={G._weight!r}; "
+                f"this SpectralGraph was made with weight={G.weight!r}; "
                 f"make another for weight={weight!r}"
             )
         return G
@@ -134,8 +154,8 @@ def as_snapshot(G: Any, weight: Any, *, copy: bool = False) -> SpectralGraph:
         rows = Rows(*(np.array(values) for values in rows))
     snapshot = snapshot_from_rows(rows, terms, weight)
     if weight is None:
-        unweighted = snapshot._rows._replace(weights=np.ones(len(snapshot._rows.columns)))
-        return snapshot_from_rows(unweighted, terms, weight)
+        rows = snapshot.matrix.symmetric
+        return snapshot_from_rows(rows._replace(weights=np.ones(len(rows.columns))), terms, weight)
     return snapshot
 
 
@@ -147,34 +167,43 @@ def snapshot_from_edges(
     directed: bool,
     *,
     weight: Any = "weight",
+    sides: Array | None = None,
 ) -> SpectralGraph:
     """A snapshot of edges that are each given once, as positions in ``terms.nodes``."""
     try:
-        rows = rows_from_edges(len(terms.nodes), sources, targets, weights, directed=directed)
+        built = build_from_edges(len(terms.nodes), sources, targets, weights, directed=directed)
     except InvalidWeight as error:
         raise _with_names(error, terms) from None
-    return snapshot_from_rows(rows, terms, weight)
+    return _assemble(*built, terms, weight, sides)
 
 
 def snapshot_from_rows(
-    rows: Rows, terms: Terms, weight: Any, *, directed: bool = False
+    rows: Rows, terms: Terms, weight: Any, *, directed: bool = False, sides: Array | None = None
 ) -> SpectralGraph:
     try:
-        rows, graph = build_graph(rows, directed=directed)
+        built = build_graph(rows, directed=directed)
     except InvalidWeight as error:
         raise _with_names(error, terms) from None
+    return _assemble(*built, terms, weight, sides)
+
+
+def _assemble(
+    matrix: Matrix, graph: Graph, terms: Terms, weight: Any, sides: Array | None = None
+) -> SpectralGraph:
     snapshot = object.__new__(SpectralGraph)
-    vars(snapshot).update(_rows=rows, _graph=graph, _terms=terms, _weight=weight, _spectra={})
+    vars(snapshot).update(
+        matrix=matrix, signed=graph, sides=sides, terms=terms, weight=weight, spectra={}
+    )
     return snapshot
 
 
 def _with_names(error: InvalidWeight, terms: Terms) -> InvalidWeight:
     source, target, weight = error.args
-    return InvalidWeight(terms.nodes[source], terms.nodes[target], weight)
+    return type(error)(terms.nodes[source], terms.nodes[target], weight)
 
 
 def _names(snapshot: SpectralGraph) -> tuple[str, ...]:
-    own = snapshot._weight
+    own = snapshot.weight
     return ("weight", own) if isinstance(own, str) else ("weight",)
 
 

@@ -69,7 +69,7 @@ def read_constraints(
         raise nx.NetworkXError(f"fixed must be a dict of nodes' labels, not {type(fixed).__name__}")
     numbers: dict[Hashable, int] = {}
     try:
-        nodes = snapshot._terms.locate(list(fixed), len(fixed))
+        nodes = snapshot.terms.locate(list(fixed), len(fixed))
         groups = [numbers.setdefault(label, len(numbers)) for label in fixed.values()]
     except KeyError as error:
         raise nx.NetworkXError(f"fixed has an unknown node {error.args[0]!r}") from None

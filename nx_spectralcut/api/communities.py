@@ -81,5 +81,5 @@ def spectral_communities(
     labels = np.empty(0, INDEX)
     if len(snapshot):
         with solving("spectral_communities", progress):
-            labels = find_communities(snapshot._graph, k, constraints, share, rng)
-    return from_labels(labels, snapshot._terms)
+            labels = find_communities(snapshot.similarity, k, constraints, share, rng)
+    return from_labels(labels, snapshot.terms)

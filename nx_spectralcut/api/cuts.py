@@ -99,7 +99,7 @@ def spectral_rounding(
         return spectral_rounding_cut(graph, k, SCHEMES[scheme], rng, observe)
 
     with solving("spectral_rounding", progress):
-        labels = with_isolated_nodes(snapshot._graph, k, Goal(), _spectral(cut, refine, rng))
+        labels = with_isolated_nodes(snapshot.similarity, k, Goal(), _spectral(cut, refine, rng))
     return _answer(labels, snapshot)
 
 
@@ -176,7 +176,7 @@ def multiway_ncut(
     check_choice("method", method, ("multilevel", *CLASSICAL_METHODS))
     check_choice("effort", effort, EFFORTS)
     snapshot, rng = as_snapshot(G, weight), as_generator(seed)
-    graph, k = snapshot._graph, check_k(k, snapshot)
+    graph, k = snapshot.similarity, check_k(k, snapshot)
     constraints = read_constraints(snapshot, fixed, min_size, max_size)
     constraints.feasible_counts(graph.node_count, k)
     if method != "multilevel" and constraints.apply and not refine:
@@ -240,12 +240,12 @@ def refine_partition(
     [{0, 1, 2, 3}, {4, 5, 6, 7}]
     """
     snapshot, rng = as_snapshot(G, weight), as_generator(seed)
-    labels = to_labels(parts, snapshot._terms)
+    labels = to_labels(parts, snapshot.terms)
     constraints = read_constraints(snapshot, fixed, min_size, max_size)
     if len(labels):
         constraints.feasible_counts(len(labels), int(labels.max()) + 1)
         with solving("refine_partition", progress):
-            labels = refine_labels(snapshot._graph, labels, constraints, rng)
+            labels = refine_labels(snapshot.similarity, labels, constraints, rng)
     return _answer(labels, snapshot)
 
 
@@ -266,7 +266,7 @@ def _answer(labels: Indices, snapshot: SpectralGraph) -> Any:
             FringeCutWarning,
             stacklevel=_callers_level(),
         )
-    return from_labels(labels, snapshot._terms)
+    return from_labels(labels, snapshot.terms)
 
 
 def _callers_level() -> int:

@@ -77,7 +77,7 @@ def spectral_embedding(
     (array([0. , 0.5, 0.5]), (6, 3))
     """
     share, snapshot = check_regularization(regularization), as_snapshot(G, weight)
-    inner = support(snapshot._graph)
+    inner = support(snapshot.similarity)
     graph = inner.graph
     k = check_count("k", k, 1, graph.node_count, " (the number of nodes that have an edge)")
     added = share * float(graph.volumes.mean())

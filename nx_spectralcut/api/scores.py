@@ -58,8 +58,8 @@ def mncut(G: Any, parts: Any, *, weight: Any = "weight") -> float:
     0.5
     """
     snapshot = as_snapshot(G, weight)
-    labels = to_labels(parts, snapshot._terms)
-    return measure(snapshot._graph, labels, int(labels.max(initial=0)) + 1).mncut()
+    labels = to_labels(parts, snapshot.terms)
+    return measure(snapshot.similarity, labels, int(labels.max(initial=0)) + 1).mncut()
 
 
 @dispatchable
@@ -90,7 +90,7 @@ def mncut_lower_bound(
     0.2929
     """
     snapshot = as_snapshot(G, weight)
-    k, graph = check_k(k, snapshot), support(snapshot._graph).graph
+    k, graph = check_k(k, snapshot), support(snapshot.similarity).graph
     with solving("mncut_lower_bound", progress):
         return _bound(snapshot, graph, min(k, graph.node_count), seed)
 
@@ -192,8 +192,8 @@ def variation_of_information(a: Any, b: Any, *, base: float = 2) -> float:
 
 def _with_volume(snapshot: SpectralGraph, parts: Any) -> tuple[Graph, Parts]:
     """The graph and the partition without isolated nodes, and without parts made only of them."""
-    graph, present = support(snapshot._graph)
-    return graph, measure(graph, *compact(to_labels(parts, snapshot._terms)[present]))
+    graph, present = support(snapshot.similarity)
+    return graph, measure(graph, *compact(to_labels(parts, snapshot.terms)[present]))
 
 
 def _bound(snapshot: SpectralGraph, graph: Graph, k: int, seed: Any) -> float:

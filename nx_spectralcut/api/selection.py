@@ -135,7 +135,7 @@ def select_k(
         check_choice("criterion", criterion, CRITERIA)
     check_choice("method", method, ROUNDINGS)
     snapshot = as_snapshot(G, weight)
-    graph, why = support(snapshot._graph).graph, " (the number of nodes that have an edge)"
+    graph, why = support(snapshot.similarity).graph, " (the number of nodes that have an edge)"
     k_min = check_count("k_min", k_min, 1, graph.node_count, why)
     ks = range(k_min, check_count("k_max", k_max, k_min, graph.node_count, why) + 1)
     with solving("select_k", progress):
@@ -151,8 +151,10 @@ def select_k(
                 f"the criterion gave NaN at k={ks[np.isnan(criteria[name]).argmax()]}"
             )
     best = _choose(criteria, name)
-    labels = with_isolated_nodes(snapshot._graph, ks[best], Goal(), lambda *_: found.labels[best])
-    partition = from_labels(labels, snapshot._terms)
+    labels = with_isolated_nodes(
+        snapshot.similarity, ks[best], Goal(), lambda *_: found.labels[best]
+    )
+    partition = from_labels(labels, snapshot.terms)
     return Selection(ks[best], partition, name, tuple(ks), criteria, found.bounds)
 
 

@@ -19,8 +19,8 @@ def remembered_eigenpairs(
     seed = as_integer(seed)
     request = count, seed, *sorted(options.items())
     slot = "vectors" if options.get("with_vectors", True) else request
-    known_request, pairs = snapshot._spectra.get(slot, (None, None))
+    known_request, pairs = snapshot.spectra.get(slot, (None, None))
     if known_request != request:
         pairs = lowest_eigenpairs(graph, count, rng=as_generator(seed), **options)
-        snapshot._spectra[slot] = request, pairs
+        snapshot.spectra[slot] = request, pairs
     return pairs

@@ -60,9 +60,9 @@ def step_reporter(
         weights = snapshot.to_scipy_sparse_array()
         weights.data[weights.indices != weights.tocoo().row] *= shares
         labels = with_isolated_nodes(
-            snapshot._graph, parts.k, Goal(), lambda *_: parts.labels.take(state.parents)
+            snapshot.similarity, parts.k, Goal(), lambda *_: parts.labels.take(state.parents)
         )
-        partition = from_labels(labels, snapshot._terms)
+        partition = from_labels(labels, snapshot.terms)
         values = state.pairs.values.copy()
         callback(ReweightingStep(values, weights, state.step_size, partition, parts.mncut()))
 

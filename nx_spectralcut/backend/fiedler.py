@@ -86,7 +86,7 @@ def spectral_ordering(
             break  # The rest are no larger.
         entries[nodes] = _fiedler_pair(component, normalized, tol**2, rng)[1]
     order = np.lexsort((entries, connected_components(graph)[1]))
-    return list(map(snapshot._terms.nodes.__getitem__, order.tolist()))
+    return list(map(snapshot.terms.nodes.__getitem__, order.tolist()))
 
 
 def _read(
@@ -103,7 +103,7 @@ def _read(
         rows, terms = networkx_graphs.convert(G, weight)
         rows = rows._replace(weights=np.abs(rows.weights))
         snapshot = snapshot_from_rows(rows, terms, weight, directed=G.is_directed())
-    return snapshot, snapshot._graph._replace(volumes=snapshot._graph.degrees)
+    return snapshot, snapshot.similarity._replace(volumes=snapshot.similarity.degrees)
 
 
 def _fiedler_pair(
@@ -123,7 +123,7 @@ def _fiedler_pair(
 
 def _weight_unit(snapshot: SpectralGraph) -> float:
     """The user's weight for a weight of 1 in the rescaled graph."""
-    starts, columns, weights = snapshot._rows
+    starts, columns, weights = snapshot.matrix.symmetric
     # The first node has a neighbour, and both forms list its neighbours in the same order.
     first_edge = int(columns[starts[0]] == 0)
-    return float(weights[first_edge] / snapshot._graph.weights[0])
+    return float(weights[first_edge] / snapshot.similarity.weights[0])

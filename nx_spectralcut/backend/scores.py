@@ -7,22 +7,22 @@ from typing import Any
 import networkx as nx
 from networkx.algorithms.community.quality import NotAPartition
 
-from nx_spectralcut.backend.totals import Totals, totals_of
+from nx_spectralcut.backend.totals import AdjacencyTotals, Totals
 
 Nodes = Iterable[Hashable]
 
 
 def cut_size(G: Any, S: Nodes, T: Nodes | None = None, weight: Hashable | None = None) -> Any:
-    totals = totals_of(G, weight)
+    totals = _totals_of(G, weight)
     sources = set(totals.known(S))
     if T is not None:
         return _cut(G, totals, sources, set(totals.known(T)))
-    arriving = totals_of(G.reverse(copy=False), weight).leaving(sources) if G.is_directed() else 0
+    arriving = _totals_of(G.reverse(copy=False), weight).leaving(sources) if G.is_directed() else 0
     return totals.leaving(sources) + arriving
 
 
 def volume(G: Any, S: Nodes | None, weight: Hashable | None = None) -> Any:
-    totals = totals_of(G, weight)
+    totals = _totals_of(G, weight)
     return totals.volumes([list(G) if S is None else _several(G, totals, S)])[0]
 
 
@@ -54,14 +54,14 @@ def modularity(
     communities = list(communities)
     if not is_partition(G, communities):
         raise NotAPartition(G, communities)
-    groups, totals = list(map(set, communities)), totals_of(G, weight)
+    groups, totals = list(map(set, communities)), _totals_of(G, weight)
     outgoing = incoming = totals.volumes(groups)
     if not (total := sum(outgoing)):
         # NetworkX divides by zero here before version 3.7, and returns 0 from then on.
         return nx.community.modularity(nx.empty_graph(1), [{0}], backend="networkx")
     inside = totals.inside(groups)
     if G.is_directed():
-        incoming = totals_of(G.reverse(copy=False), weight).volumes(groups)
+        incoming = _totals_of(G.reverse(copy=False), weight).volumes(groups)
     else:
         inside *= 2
     return inside / total - resolution * sum(map(mul, outgoing, incoming)) / total**2
@@ -69,7 +69,7 @@ def modularity(
 
 def partition_quality(G: Any, partition: Iterable[Any]) -> tuple[float, float]:
     """NetworkX has called `is_partition` before it dispatches."""
-    groups, totals = list(map(set, partition)), totals_of(G, "weight").unweighted()
+    groups, totals = list(map(set, partition)), _totals_of(G, "weight").unweighted()
     ends_per_edge = 1 if G.is_directed() else 2
     edges, inside = sum(totals.volumes(groups)) / ends_per_edge, totals.inside(groups)
     if G.is_multigraph():
@@ -77,6 +77,18 @@ def partition_quality(G: Any, partition: Iterable[Any]) -> tuple[float, float]:
     pairs = len(G) * (len(G) - 1) // ends_per_edge
     separated_pairs = (len(G) ** 2 - sum(len(group) ** 2 for group in groups)) // ends_per_edge
     return inside / edges, (inside + separated_pairs - (edges - inside)) / pairs
+
+
+def _totals_of(G: Any, weight: Hashable | None) -> Totals:
+    """The totals of a NetworkX graph or a `SpectralGraph`."""
+    if isinstance(G, nx.Graph):
+        return AdjacencyTotals(G, weight)
+    # Imported here, so that scoring a NetworkX graph never waits for NumPy and numba to load.
+    from nx_spectralcut.adapters.snapshot import as_snapshot
+    from nx_spectralcut.backend.snapshot_totals import SnapshotTotals
+
+    snapshot = as_snapshot(G, weight)
+    return SnapshotTotals(snapshot.matrix.symmetric, snapshot.terms)
 
 
 def _several(G: Any, totals: Totals, nodes: Nodes) -> list[Hashable]:
@@ -87,7 +99,7 @@ def _several(G: Any, totals: Totals, nodes: Nodes) -> list[Hashable]:
 
 
 def _cut_and_volumes(G: Any, S: Nodes, T: Nodes | None, weight: Hashable | None) -> list[Any]:
-    totals = totals_of(G, weight)
+    totals = _totals_of(G, weight)
     first = _several(G, totals, S)
     second = set(G).difference(first) if T is None else _several(G, totals, T)
     return [_cut(G, totals, set(first), set(second)), *totals.volumes([first, second])]

@@ -5,21 +5,18 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.backend.totals import Nodes, Totals
 from nx_spectralcut.graph.record import Array
-from nx_spectralcut.graph.validation import Rows
+from nx_spectralcut.graph.validation import Rows, as_csr
 
 
 class SnapshotTotals:
     """`Totals` read from a snapshot's matrix, in the user's own units."""
 
     def __init__(self, rows: Rows, terms: Terms) -> None:
-        arrays = rows.weights, rows.columns.view(np.int32), rows.starts.view(np.int32)
-        self._matrix = csr_array(arrays, shape=(len(terms.nodes), len(terms.nodes)))
-        self._rows, self._terms = rows, terms
+        self._matrix, self._rows, self._terms = as_csr(rows), rows, terms
 
     def unweighted(self) -> Totals:
         return SnapshotTotals(self._rows._replace(weights=np.ones(self._matrix.nnz)), self._terms)

@@ -8,8 +8,6 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import chain
 from typing import Any, Protocol
 
-import networkx as nx
-
 Nodes = Collection[Hashable]
 
 
@@ -33,18 +31,6 @@ class Totals(Protocol):
 
     def volumes(self, groups: Sequence[Nodes]) -> list[Any]:
         """Each group's sum of out-degrees, in which an undirected self-loop counts twice."""
-
-
-def totals_of(G: Any, weight: Hashable | None) -> Totals:
-    """The totals of a NetworkX graph or a `SpectralGraph`."""
-    if isinstance(G, nx.Graph):
-        return AdjacencyTotals(G, weight)
-    # Imported here, so that scoring a NetworkX graph never waits for NumPy and numba to load.
-    from nx_spectralcut.adapters.snapshot import as_snapshot
-    from nx_spectralcut.backend.snapshot_totals import SnapshotTotals
-
-    snapshot = as_snapshot(G, weight)
-    return SnapshotTotals(snapshot._rows, snapshot._terms)
 
 
 class AdjacencyTotals:

@@ -63,7 +63,7 @@ def score(options: Namespace) -> tuple[str, str]:
 
 def select_k(options: Namespace) -> tuple[str, str]:
     G, contents = _read_graph(options)
-    connected = support(G._graph).graph.node_count
+    connected = support(G.similarity).graph.node_count
     k_max = min(_DEFAULT_K_MAX, connected - 1) if options.k_max is None else options.k_max
     keywords = _given(options, "k_min", "criterion", "seed")
     selection = spectralcut.select_k(G, k_max, progress=_shows_progress(options), **keywords)

@@ -25,7 +25,7 @@ class Graph(NamedTuple):
     """An undirected graph in compressed sparse rows, with positive weights.
 
     Each edge is stored in both directions. Self-loops are not stored: they are the amount by
-    which a node's volume exceeds its degree.
+    which a node's volume exceeds its degree. Only community detection is given negative weights.
     """
 
     starts: Indices  # Node i's entries are starts[i]:starts[i + 1].

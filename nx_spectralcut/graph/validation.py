@@ -33,17 +33,25 @@ _BYTES_PER_NODE, _BYTES_PER_ENTRY = 100, 24
 
 
 class InvalidWeight(nx.NetworkXError):
-    """A weight that is no finite, non-negative number. Adapters restate it with node names."""
+    """A weight that is no finite number. Adapters restate it with node names."""
+
+    rule = "weights must be finite numbers"
 
     def __init__(self, source: object, target: object, weight: object) -> None:
         super().__init__(source, target, weight)
 
     def __str__(self) -> str:
         source, target, weight = self.args
-        return (
-            f"edge ({source!r}, {target!r}) has weight {weight!r}; "
-            "weights must be finite, non-negative numbers"
-        )
+        return f"edge ({source!r}, {target!r}) has weight {weight!r}; {self.rule}"
+
+
+class NegativeWeight(InvalidWeight):
+    """A weight that only community detection can use."""
+
+    rule = (
+        "cuts and eigenvectors need weights that are not negative. "
+        "For a signed network, call spectral_communities"
+    )
 
 
 class Rows(NamedTuple):
@@ -54,12 +62,22 @@ class Rows(NamedTuple):
     weights: Floats
 
 
+class Matrix(NamedTuple):
+    """A user's valid matrix, with its direction, signs and units."""
+
+    symmetric: Rows  # A, or A + A^T if it has direction. Sorted, with no repeat and no zero.
+    arcs: Rows | None  # A in the same form, if it has direction.
+    # The ends and weight of a negative edge, even one that a parallel edge outweighs.
+    negative: tuple[int, int, float] | None
+
+
 class _Survey(NamedTuple):
-    lightest: float
+    lightest: float  # These two ignore the signs.
     heaviest: float
     has_loops: bool
     is_canonical: bool  # Sorted, with no repeated entry and no stored zero.
     is_symmetric: bool
+    negative: tuple[int, int, float] | None = None
 
 
 def check_size(node_count: int, entry_count: int) -> None:
@@ -71,46 +89,66 @@ def check_size(node_count: int, entry_count: int) -> None:
     require_memory(size, description, "use a subgraph, or a machine with more memory")
 
 
-def rows_from_edges(
+def build_from_edges(
     node_count: int, sources: Array, targets: Array, weights: Floats, *, directed: bool
-) -> Rows:
-    """The similarity matrix of a list of edges, each given once. Repeated edges add up."""
+) -> tuple[Matrix, Graph]:
+    """`build_graph` for a list of edges, each given once. Repeated edges add up."""
     from scipy.sparse import coo_array
 
+    def first_edge(where: Array) -> tuple[int, int, float]:
+        edge = where.argmax()
+        return int(sources[edge]), int(targets[edge]), float(weights[edge])
+
     check_size(node_count, 2 * len(weights))
-    # Checked before adding up, which could hide a negative weight.
-    if (invalid := np.flatnonzero(~((weights >= 0) & (weights < np.inf)))).size:
-        edge = invalid[0]
-        raise InvalidWeight(int(sources[edge]), int(targets[edge]), float(weights[edge]))
+    if not (is_finite := np.isfinite(weights)).all():
+        raise InvalidWeight(*first_edge(~is_finite))
     ends = sources.astype(np.int32, copy=False), targets.astype(np.int32, copy=False)
-    arcs = coo_array((weights, ends), shape=(node_count, node_count)).tocsr()
-    both = arcs + arcs.T
-    if not directed and (loops := np.flatnonzero(diagonal := arcs.diagonal())).size:
-        both[loops, loops] = diagonal[loops]
-    return Rows(both.indptr, both.indices, both.data)
+    summed = arcs = coo_array((weights, ends), shape=(node_count, node_count)).tocsr()
+    if not directed:
+        summed = arcs + arcs.T
+        if (loops := np.flatnonzero(diagonal := arcs.diagonal())).size:
+            summed[loops, loops] = diagonal[loops]
+    del arcs
+    matrix, graph = build_graph(Rows(summed.indptr, summed.indices, summed.data), directed=directed)
+    negative = first_edge(weights < 0) if weights.min(initial=0) < 0 else None
+    return matrix._replace(negative=negative), graph
 
 
-def build_graph(rows: Rows, *, directed: bool = False) -> tuple[Rows, Graph]:
-    """Validate `rows`, and return the symmetric similarity matrix and its `Graph`.
+def build_graph(rows: Rows, *, directed: bool = False) -> tuple[Matrix, Graph]:
+    """Validate `rows`, and return them with their `Graph`, whose weights keep their signs.
 
-    A matrix that is `directed` or asymmetric becomes A + A^T. The input is never changed, but
-    the results may share its arrays.
+    A matrix that is `directed` or asymmetric has the graph of A + A^T. The input is never
+    changed, but the results may share its arrays.
     """
     rows = _well_formed(rows)
-    survey = _survey(rows)
-    if directed or not (survey.is_canonical and survey.is_symmetric):
-        rows, survey = _canonical(rows, directed)
+    survey, arcs = _survey(rows), None
+    negative = survey.negative
+    if not survey.is_canonical:
+        rows, survey = _canonical(rows)
+    if directed or not survey.is_symmetric:
+        arcs, (rows, survey) = rows, _surveyed(as_csr(rows) + as_csr(rows).T)
+    return Matrix(rows, arcs, negative), _as_graph(rows, survey)
+
+
+def as_csr(rows: Rows, *, copy: bool = False) -> Any:
+    """Valid rows as a SciPy array."""
+    from scipy.sparse import csr_array
+
+    arrays = rows.weights, rows.columns.view(np.int32), rows.starts.view(np.int32)
+    return csr_array(arrays, (len(rows.starts) - 1,) * 2, copy=copy)
+
+
+def _as_graph(rows: Rows, survey: _Survey) -> Graph:
     starts, columns, _ = rows
     weights, loops = _rescaled(rows.weights, survey), None
     if survey.has_loops:
         on_diagonal = columns == np.repeat(np.arange(len(starts) - 1, dtype=INDEX), np.diff(starts))
         loops = np.zeros(len(starts) - 1)
         loops[columns[on_diagonal]] = weights[on_diagonal]
-        starts = starts - np.concatenate([[0], np.cumsum(loops > 0)])
+        starts = starts - np.concatenate([[0], np.cumsum(loops != 0)])
         columns, weights = columns[~on_diagonal], weights[~on_diagonal]
-    return rows, from_rows(
-        starts, columns, weights, loops, all_ones=survey.lightest == survey.heaviest
-    )
+    all_ones = survey.lightest == survey.heaviest and not survey.negative
+    return from_rows(starts, columns, weights, loops, all_ones=all_ones)
 
 
 def _well_formed(rows: Rows) -> Rows:
@@ -127,17 +165,11 @@ def _well_formed(rows: Rows) -> Rows:
     return Rows(as_indices(starts), as_indices(columns), weights)
 
 
-def _canonical(rows: Rows, directed: bool) -> tuple[Rows, _Survey]:
-    from scipy.sparse import csr_array
-
-    shape = (len(rows.starts) - 1,) * 2
-    arrays = rows.weights, rows.columns.view(np.int32), rows.starts.view(np.int32)
-    matrix = csr_array(arrays, shape, copy=True)
+def _canonical(rows: Rows) -> tuple[Rows, _Survey]:
+    matrix = as_csr(rows, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    if not directed and (found := _surveyed(matrix))[1].is_symmetric:
-        return found
-    return _surveyed(matrix + matrix.T)
+    return _surveyed(matrix)
 
 
 def _surveyed(matrix: Any) -> tuple[Rows, _Survey]:
@@ -156,15 +188,23 @@ def _survey(rows: Rows) -> _Survey:
     if not len(weights):
         return _Survey(1.0, 1.0, has_loops=False, is_canonical=True, is_symmetric=True)
     lightest, heaviest = float(weights.min()), float(weights.max())
-    if not 0 <= lightest <= heaviest < math.inf:
-        entry = np.argmin((weights >= 0) & (weights < np.inf))
-        source = int(np.searchsorted(starts, entry, side="right")) - 1
-        raise InvalidWeight(source, int(columns[entry]), float(weights[entry]))
+    if not -math.inf < lightest <= heaviest < math.inf:
+        raise InvalidWeight(*_first_edge(rows, ~np.isfinite(weights)))
+    negative = None
+    if lightest < 0:
+        negative = _first_edge(rows, weights < 0)
+        lightest, heaviest = float(np.abs(weights).min()), max(heaviest, -lightest)
     bits = weights.view(np.uint64)
     found = map_parallel(lambda block: _scan(starts, columns, bits, *block), row_blocks(starts))
     loops, unsorted, imbalance = map(sum, zip(*found, strict=True))
     is_canonical = lightest > 0 and not unsorted
-    return _Survey(lightest, heaviest, loops > 0, is_canonical, imbalance % 2**64 == 0)
+    return _Survey(lightest, heaviest, loops > 0, is_canonical, imbalance % 2**64 == 0, negative)
+
+
+def _first_edge(rows: Rows, where: Array) -> tuple[int, int, float]:
+    entry = where.argmax()
+    source = int(np.searchsorted(rows.starts, entry, side="right")) - 1
+    return source, int(rows.columns[entry]), float(rows.weights[entry])
 
 
 @kernel
@@ -197,7 +237,7 @@ def _scan(
 def _rescaled(weights: Floats, survey: _Survey) -> Floats:
     """Weights in units that depend only on their ratios, and in which no volume overflows."""
     if survey.lightest == survey.heaviest:
-        return weights if survey.heaviest == 1 else np.ones(len(weights))
+        return weights if survey.heaviest == 1 else np.sign(weights)
     mantissa, exponent = math.frexp(survey.heaviest)
     span = exponent - math.frexp(survey.lightest)[1]
     if span > _MAX_BINARY_SPAN:

@@ -49,10 +49,10 @@ def adjacency(G: Any, parts: Any, ax: "Axes | None" = None, *, weight: Any = "we
     from scipy.sparse import csr_array
 
     snapshot = as_snapshot(G, weight)
-    labels, count = to_labels(parts, snapshot._terms), len(snapshot)
+    labels, count = to_labels(parts, snapshot.terms), len(snapshot)
     if not snapshot.number_of_edges():
         raise nx.NetworkXError("the graph has no edges to draw")
-    order = np.lexsort((-snapshot._graph.volumes, labels)).astype(np.int32)
+    order = np.lexsort((-snapshot.similarity.volumes, labels)).astype(np.int32)
     cells = np.arange(count) * min(count, _MOST_CELLS) // count
     averaging = csr_array((1 / np.bincount(cells)[cells], (cells.astype(np.int32), order)))
     means = (averaging @ snapshot.to_scipy_sparse_array() @ averaging.T).toarray()

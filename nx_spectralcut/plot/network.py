@@ -52,7 +52,7 @@ def communities(G: Any, parts: Any, ax: "Axes | None" = None, *, weight: Any = "
     >>> ax = plot.communities(G, nx.community.multiway_ncut(G, 2), Figure().add_subplot())
     """
     snapshot = as_snapshot(G, weight)
-    labels = to_labels(parts, snapshot._terms)
+    labels = to_labels(parts, snapshot.terms)
     ax = axes(ax)
     ax.set_axis_off()
     if not len(labels):
@@ -63,7 +63,7 @@ def communities(G: Any, parts: Any, ax: "Axes | None" = None, *, weight: Any = "
     ranks = np.full(len(sizes), len(shown))
     ranks[shown] = np.arange(len(shown))
     labels = as_indices(ranks).take(labels)
-    links = contract(snapshot._graph, labels, len(shown) + 1).matrix().toarray()[:-1, :-1]
+    links = contract(snapshot.similarity, labels, len(shown) + 1).matrix().toarray()[:-1, :-1]
     radii, colours = np.sqrt(sizes[shown]), part_colours(shown)
     extent = float(np.linalg.norm(radii))
     if by_node:
@@ -86,7 +86,7 @@ def communities(G: Any, parts: Any, ax: "Axes | None" = None, *, weight: Any = "
 def _draw_nodes(
     ax: "Axes", snapshot: SpectralGraph, labels: Array, centres: Array, colours: Floats
 ) -> None:
-    graph = snapshot._graph
+    graph = snapshot.similarity
     points = seat_nodes(graph, labels, centres)
     sources, targets = graph.rows(), graph.neighbours
     # Shuffled, so that edges of equal weight are thinned evenly.
