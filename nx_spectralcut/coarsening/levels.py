@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.coarsening.clustering import NO_ZONES, find_clusters
+from nx_spectralcut.coarsening.clustering import find_clusters
 from nx_spectralcut.coarsening.contraction import contract
+from nx_spectralcut.coarsening.moves import NO_ZONES
 from nx_spectralcut.graph.record import INDEX, Graph, Indices
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.runtime.seeds import paired
