@@ -125,10 +125,13 @@ def row_sums(starts: Indices, values: Floats) -> Floats:
 
 
 def row_blocks(starts: Array) -> list[tuple[int, int]]:
-    """Ranges of rows with about as many entries each. They do not depend on the thread count."""
+    """Ranges of rows with about as many entries each. They do not depend on the thread count.
+
+    None is empty, unless there are no rows. A row longer than a block makes for fewer blocks.
+    """
     rows, entries = len(starts) - 1, int(starts[-1])
     count = max(min(entries // _SMALLEST_BLOCK, _BLOCKS), entries // _LARGEST_BLOCK)
     if count < 2:
         return [(0, rows)]
     targets = (np.arange(1, count) * (entries // count)).astype(starts.dtype)
-    return list(pairwise([0, *np.searchsorted(starts, targets).tolist(), rows]))
+    return list(pairwise(sorted({0, *np.searchsorted(starts, targets).tolist(), rows})))
