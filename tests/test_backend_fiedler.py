@@ -119,3 +119,18 @@ def test_a_weight_that_is_no_number_is_named():
     G = nx.Graph([("a", "b"), ("b", "c", {"weight": float("nan")})])
     with pytest.raises(nx.NetworkXError, match=r"edge \('b', 'c'\) has weight nan"):
         nx.fiedler_vector(G, **BACKEND)
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_a_signed_snapshot_counts_absolute_weights(function):
+    G = nx.les_miserables_graph()
+    signed = G.copy()
+    for _, _, attributes in list(signed.edges(data=True))[::3]:
+        attributes["weight"] *= -1
+    np.testing.assert_equal(function(SpectralGraph(signed), seed=0), function(G, **BACKEND))
+
+
+def test_a_weight_that_no_edge_has_is_1_as_in_networkx():
+    G = nx.karate_club_graph()
+    expected = nx.algebraic_connectivity(G, weight="valeu", seed=0, backend="networkx")
+    assert nx.algebraic_connectivity(G, weight="valeu", **BACKEND) == pytest.approx(expected)

@@ -124,3 +124,8 @@ def outcome(function, *args, backend):
 def test_degenerate_calls_end_as_in_networkx(function, G, argument):
     expected = outcome(function, G, argument, backend="networkx")
     assert outcome(function, G, argument, backend="spectralcut") == expected
+
+
+def test_a_weight_that_no_edge_has_is_1_as_in_networkx():
+    G = nx.karate_club_graph()
+    assert nx.volume(G, G, weight="valeu", backend="spectralcut") == 2 * G.number_of_edges()

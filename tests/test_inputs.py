@@ -5,6 +5,7 @@ import pickle
 import random
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -160,3 +161,68 @@ def test_request_that_cannot_fit_is_refused_with_an_alternative(monkeypatch):
         with pytest.raises(nx.NetworkXError, match=r"would need about .* GB .* multiway_ncut"):
             function(path, 1000)
     assert sc.multiway_ncut(path, 1000).max() == 999
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_array, sparse.csc_matrix, sparse.coo_array])
+@pytest.mark.parametrize("shape", [(2, 5), (5, 2), (3, 3), (1, 1)])
+def test_a_biadjacency_matrix_is_its_rows_and_then_its_columns(kind, shape):
+    B = np.random.default_rng(0).integers(-1, 3, shape)
+    snapshot = sc.SpectralGraph.from_biadjacency(kind(B))
+    G = nx.bipartite.from_biadjacency_matrix(sparse.csr_array(B))
+    assert np.array_equal(snapshot.to_scipy_sparse_array().toarray(), nx.to_numpy_array(G))
+    for each_form in snapshot, sc.SpectralGraph(G), sc.SpectralGraph(snapshot.to_networkx()):
+        assert each_form.sides.tolist() == [side for _, side in G.nodes(data="bipartite")]
+
+
+@pytest.mark.parametrize(
+    ("B", "message"),
+    [
+        (np.ones(3), r"of shape \(3,\)"),
+        ([[1]], "not list"),
+        (np.array([[1, np.inf]]), r"edge \(0, 2\) has weight inf"),
+        (corrupt("csr", "indices", 1, 4), "out of range"),
+    ],
+)
+def test_bad_biadjacency_matrices_name_the_cause(B, message):
+    with pytest.raises(nx.NetworkXError, match=message):
+        sc.SpectralGraph.from_biadjacency(B)
+
+
+@pytest.mark.parametrize(
+    ("marks", "sides"),
+    [
+        ([1, 0, 1], [True, False, True]),
+        (["user", "item", "user"], [False, True, False]),
+        ([0, 1], None),
+        ([0, 1, 1], None),
+        ([0, 1, 2], None),
+        ([[0], [1], [0]], None),
+    ],
+)
+def test_sides_need_every_node_marked_and_every_edge_crossing(marks, sides):
+    G = nx.path_graph(3)
+    nx.set_node_attributes(G, dict(enumerate(marks)), "bipartite")
+    np.testing.assert_equal(sc.SpectralGraph(G).sides, sides)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+def test_a_weight_that_no_edge_has_is_refused(kind):
+    G = kind([(0, 1, {"colour": "red"}), (1, 2, {"value": 3})])
+    for call in sc.SpectralGraph, sc.spectral_communities, partial(sc.mncut, parts=[0, 0, 1]):
+        with pytest.raises(nx.NetworkXError, match=r"'valeu'; the edges have \['colour', 'value'"):
+            call(G, weight="valeu")
+    assert sc.mncut(G, [0, 0, 1], weight="value") == pytest.approx(3 / 5 + 1)
+    assert sc.mncut(G, [0, 0, 1]) == pytest.approx(1 / 3 + 1)
+    assert len(sc.SpectralGraph(nx.empty_graph(2, kind), weight="valeu")) == 2
+
+
+@pytest.mark.parametrize("name", ["cap", 1000, ("cap", 1)])
+def test_weights_survive_the_way_back_to_networkx(monkeypatch, name):
+    G = nx.Graph([(0, 1, {name: 5}), (1, 2, {name: 2}), (0, 2, {name: 9})])
+    S, expected = pickle.loads(pickle.dumps(sc.SpectralGraph(G, weight=name))), 1 + 11 / 21
+    assert sc.mncut(S, [0, 0, 1], weight=name) == pytest.approx(expected)
+    monkeypatch.setattr(nx.config, "fallback_to_nx", True)
+    assert nx.dijkstra_path_length(S, 0, 2, weight=name) == 7
+    monkeypatch.setattr(nx.config.backend_priority, "algos", ["networkx"])
+    assert sc.mncut(S, [0, 0, 1], weight=name) == sc.mncut(S, [0, 0, 1]) == pytest.approx(expected)
+    assert nx.volume(S, [0], weight=name) == 14

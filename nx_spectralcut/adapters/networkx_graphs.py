@@ -1,16 +1,15 @@
 """NetworkX graphs and views, of all four classes."""
 
-from array import array
 from collections.abc import Hashable, Iterable
-from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
 from nx_spectralcut.adapters.terms import Terms
+from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, unknown_weight
 from nx_spectralcut.graph.record import Floats
-from nx_spectralcut.graph.validation import InvalidWeight, Rows
+from nx_spectralcut.graph.validation import Rows, as_floats
 
 
 def convert(G: Any, weight: Hashable | None) -> tuple[Rows, Terms]:
@@ -34,6 +33,23 @@ def convert(G: Any, weight: Hashable | None) -> tuple[Rows, Terms]:
     return Rows(starts, columns, _weights(G, adjacency, weight)), terms
 
 
+def check_weight(G: Any, weight: Hashable | None) -> None:
+    """Refuse a name that no edge has, which NetworkX would read as a weight of 1 throughout."""
+    if weight in (None, DEFAULT_WEIGHT):
+        return
+    edges = G.edges(data=True)
+    if not any(weight in attributes for _, _, attributes in edges) and len(edges):
+        raise unknown_weight(weight, {name for _, _, attributes in edges for name in attributes})
+
+
+def side_marks(G: Any) -> list[Any] | None:
+    """The attribute in which NetworkX keeps a bipartite graph's sides, if every node has it."""
+    try:
+        return [G._node[node]["bipartite"] for node in G]
+    except KeyError:
+        return None
+
+
 def _plain(mappings: Iterable[Any]) -> list[dict[Any, Any]]:
     """Real dictionaries let every loop over them run in C; views and other mappings do not."""
     found = list(mappings)
@@ -45,13 +61,9 @@ def _values(mappings: list[dict[Any, Any]]) -> Iterable[Any]:
 
 
 def _weights(G: Any, edges: list[dict[Any, Any]], weight: Hashable) -> Floats:
-    # Unlike NumPy, array refuses None and text such as "3".
-    with suppress(TypeError, OverflowError):
-        return np.frombuffer(array("d", map(dict.get, _values(edges), repeat(weight), repeat(1.0))))
-    for source, target, value in G.edges(data=weight, default=1.0):
-        try:
-            array("d", [value])
-        except (TypeError, OverflowError):
-            raise InvalidWeight(source, target, value) from None
-    # No weight is at fault: this graph class keeps attributes in another kind of mapping.
-    return np.array([attributes.get(weight, 1.0) for attributes in _values(edges)], float)
+    named = G.edges(data=weight, default=1.0)
+    try:
+        return as_floats(map(dict.get, _values(edges), repeat(weight), repeat(1.0)), named)
+    except TypeError:
+        # No weight is at fault: this graph class keeps attributes in another kind of mapping.
+        return np.array([attributes.get(weight, 1.0) for attributes in _values(edges)], float)

@@ -1,16 +1,17 @@
 """Partitions in every form that users hold them, to and from arrays of labels."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any, NoReturn
+from numbers import Integral
+from typing import Any, NamedTuple, NoReturn
 
 import networkx as nx
 import numpy as np
 from networkx.algorithms.community.quality import NotAPartition
 
 from nx_spectralcut.adapters.graph_tool_graphs import VertexTerms
-from nx_spectralcut.adapters.terms import Terms
+from nx_spectralcut.adapters.terms import SeriesTerms, Terms
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import INDEX, Array, Indices
 
@@ -24,12 +25,20 @@ class InvalidPartition(NotAPartition):
 
 def to_labels(parts: Any, terms: Terms) -> Indices:
     """Each node's part, numbered from 0 without gaps. Empty parts are ignored."""
-    return _positioned(*_read(parts), terms)
+    return to_named_labels(parts, terms)[0]
+
+
+def to_named_labels(parts: Any, terms: Terms) -> tuple[Indices, Sequence[Hashable]]:
+    """`to_labels`, and what the user calls each part: its label, or its place in a list."""
+    labelling = _read(parts)
+    if isinstance(terms, VertexTerms) and terms.is_filtered:
+        labelling = _without_hidden(labelling, terms)
+    return _positioned(labelling.nodes, labelling.labels, terms), labelling.names
 
 
 def to_label_pair(first: Any, second: Any) -> tuple[Indices, Indices]:
     """The labels of two partitions of the same nodes, in one order."""
-    nodes, labels = _read(first)
+    nodes, labels, _ = _read(first)
     terms = Terms(range(len(labels)) if nodes is None else list(dict.fromkeys(nodes)))
     return _positioned(nodes, labels, terms), to_labels(second, terms)
 
@@ -46,18 +55,27 @@ def from_labels(labels: Array, terms: Terms) -> Any:
     return terms.partition(ranks.take(labels))
 
 
-def _read(parts: Any) -> tuple[list[Hashable] | Array | None, Indices]:
-    """Nodes and their labels. Without nodes, the labels are in the graph's own order."""
+class _Labelling(NamedTuple):
+    nodes: list[Hashable] | Array | None  # Without nodes, the labels are in the graph's own order.
+    labels: Indices
+    names: Sequence[Hashable]  # What the user calls each part.
+
+
+def _read(parts: Any) -> _Labelling:
     if hasattr(parts, "get_graph"):  # A graph-tool property map.
         if parts.key_type() != "v" or (owner := parts.get_graph()) is None:
             raise InvalidPartition("a property map of parts must label a living graph's vertices")
-        labels = _numbered(list(parts) if parts.a is None else np.asarray(parts.fa))
+        labels, names = _numbered(list(parts) if parts.a is None else np.asarray(parts.fa))
         is_whole = len(labels) == owner.num_vertices(ignore_filter=True)
-        return None if is_whole else owner.get_vertices(), labels
-    if isinstance(parts, Mapping) or hasattr(parts, "iloc"):  # A pandas Series maps too.
-        return list(parts.keys()), _numbered([label for _, label in parts.items()])
+        return _Labelling(None if is_whole else owner.get_vertices(), labels, names)
+    if hasattr(parts, "as_cover"):  # An igraph clustering.
+        return _Labelling(None, *_numbered(parts.membership))
+    if hasattr(parts, "iloc"):
+        return _read_series(parts)
+    if isinstance(parts, Mapping):
+        return _Labelling(list(parts), *_numbered(list(parts.values())))
     if isinstance(parts, np.ndarray) and parts.ndim == 1 and parts.dtype != object:
-        return None, _numbered(parts)
+        return _Labelling(None, *_numbered(parts))
     if isinstance(parts, str) or not isinstance(parts, Iterable):
         raise InvalidPartition(
             "a partition is a collection of sets of nodes, a node-to-label dict or an array of "
@@ -66,40 +84,70 @@ def _read(parts: Any) -> tuple[list[Hashable] | Array | None, Indices]:
     items = list(parts)
     are_groups = {issubclass(kind, Iterable) and kind is not str for kind in set(map(type, items))}
     if True not in are_groups:
-        return None, _numbered(items)
+        return _Labelling(None, *_numbered(items))
     if False in are_groups:
         raise InvalidPartition("the partition mixes sets of nodes with single values")
     groups = [group if isinstance(group, Collection) else list(group) for group in items]
-    sizes = [len(group) for group in groups if len(group)]
-    return list(chain.from_iterable(groups)), np.repeat(np.arange(len(sizes), dtype=INDEX), sizes)
+    sizes = {number: len(group) for number, group in enumerate(groups) if len(group)}
+    labels = np.repeat(np.arange(len(sizes), dtype=INDEX), list(sizes.values()))
+    return _Labelling(list(chain.from_iterable(groups)), labels, list(sizes))
 
 
-def _numbered(values: Any) -> Indices:
+def _read_series(series: Any) -> _Labelling:
+    if series.ndim != 1:
+        raise InvalidPartition("a partition is one column of labels, not a whole DataFrame")
+    nodes = series.index.tolist()
+    if (is_missing := series.isna().to_numpy()).any():
+        if series.dtype != object:  # Among objects, None is a label like any other.
+            node = nodes[is_missing.argmax()]
+            raise InvalidPartition(f"the label of node {node!r} is NaN; every node needs a part")
+    elif hasattr(series, "cat"):
+        labels, used = _numbered(series.cat.codes.to_numpy())
+        return _Labelling(nodes, labels, series.cat.categories[used].tolist())
+    return _Labelling(nodes, *_numbered(series.to_numpy()))
+
+
+def _numbered(values: Any) -> tuple[Indices, list[Any]]:
+    """A number for each label, and the labels: integers ascending, others as they first appear."""
     if isinstance(values, np.ndarray):
         if values.dtype.kind in "iu":
-            return compact(values)[0]
+            labels, count = compact(values)
+            distinct = np.empty(count, values.dtype)
+            distinct[labels] = values
+            return labels, distinct.tolist()
         values = values.tolist()
     try:
-        numbers = {label: number for number, label in enumerate(dict.fromkeys(values))}
+        names = list(dict.fromkeys(values))
     except TypeError as error:
         raise InvalidPartition(f"a dict must map each node to one label: {error}") from None
-    if any(label != label for label in numbers):
+    if all(issubclass(kind, Integral) for kind in set(map(type, names))):
+        names.sort()
+    elif any(name != name for name in names):
         raise InvalidPartition("a label is NaN; every node needs a part")
-    return np.fromiter(map(numbers.__getitem__, values), INDEX, len(values))
+    numbers = dict(zip(names, range(len(names)), strict=True))
+    return np.fromiter(map(numbers.__getitem__, values), INDEX, len(values)), names
+
+
+def _without_hidden(labelling: _Labelling, terms: VertexTerms) -> _Labelling:
+    """As in graph-tool, labels for the underlying graph serve any view of it."""
+    nodes, labels, names = labelling
+    if nodes is None and len(labels) == len(terms.position_of):
+        nodes = np.arange(len(labels))
+    if not isinstance(nodes, np.ndarray):
+        return labelling
+    shown = terms.shows(nodes)
+    labels, used = _numbered(labels[shown])
+    return _Labelling(nodes[shown], labels, [names[number] for number in used])
 
 
 def _positioned(nodes: list[Hashable] | Array | None, labels: Indices, terms: Terms) -> Indices:
     node_count = len(terms.nodes)
-    if isinstance(terms, VertexTerms) and terms.is_filtered:
-        # As in graph-tool, labels for the underlying graph serve any view of it.
-        if nodes is None and len(labels) == len(terms.position_of):
-            nodes = np.arange(len(labels))
-        if isinstance(nodes, np.ndarray):
-            shown = terms.shows(nodes)
-            nodes, labels = nodes[shown], _numbered(labels[shown])
     if nodes is None:
         if len(labels) != node_count:
             raise InvalidPartition(f"there are {len(labels)} labels for {node_count} nodes")
+        return labels
+    # Quick, and the only way to place the labels of an AnnData whose names repeat.
+    if isinstance(terms, SeriesTerms) and isinstance(nodes, list) and nodes == terms.nodes:
         return labels
     try:
         positions = terms.locate(nodes, len(nodes))

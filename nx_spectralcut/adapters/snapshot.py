@@ -2,13 +2,21 @@
 
 import sys
 from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters import matrices, networkx_graphs
-from nx_spectralcut.adapters.terms import Terms
+from nx_spectralcut.adapters import (
+    annotated_data,
+    data_frames,
+    igraph_graphs,
+    matrices,
+    networkx_graphs,
+)
+from nx_spectralcut.adapters.terms import ArrayTerms, SeriesTerms, Terms
+from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, check_weight_name
 from nx_spectralcut.graph.record import Array, Floats, Graph
 from nx_spectralcut.graph.validation import (
     InvalidWeight,
@@ -33,11 +41,23 @@ class SpectralGraph:
 
     Parameters
     ----------
-    G : NetworkX graph, graph-tool graph, SciPy sparse matrix or NumPy array
-        A directed graph is read as ``A + A.T``, and parallel edges add up. Negative weights are
-        kept, for the community functions; the others refuse them.
+    G : graph, matrix, pandas DataFrame or AnnData
+        A NetworkX, graph-tool or igraph graph; a square SciPy, NumPy or pandas matrix; a
+        DataFrame with the columns ``source`` and ``target``; or an AnnData with
+        ``obsp["connectivities"]``. A directed graph is read as ``A + A.T``, and parallel edges
+        add up. Negative weights are kept, for the community functions; the others refuse them.
     weight : hashable, graph-tool property map or None
-        The edge attribute that holds the weights. None gives every edge weight 1.
+        The edge attribute, column or ``obsp`` key that holds the weights. None gives every edge
+        weight 1. Any name but the default must be on at least one edge.
+
+    See Also
+    --------
+    SpectralGraph.from_edges, SpectralGraph.from_biadjacency
+
+    Notes
+    -----
+    A graph is bipartite if NetworkX's node attribute ``bipartite``, or igraph's ``type``, puts
+    every node on one of two sides, and every edge joins the two.
 
     Examples
     --------
@@ -62,6 +82,88 @@ class SpectralGraph:
 
     def __init__(self, G: Any, *, weight: Any = "weight") -> None:
         vars(self).update(vars(as_snapshot(G, weight, copy=True)))
+
+    @staticmethod
+    def from_edges(
+        table: Any,
+        source: Hashable = "source",
+        target: Hashable = "target",
+        weight: Hashable | None = "weight",
+        bipartite: bool = False,
+    ) -> "SpectralGraph":
+        """A snapshot of a table that has a row for each edge.
+
+        Its partitions are pandas Series of labels, indexed by node. Rows that repeat a pair of
+        nodes, in either order, add up.
+
+        Parameters
+        ----------
+        table : pandas.DataFrame
+            The edges. Columns other than the three named here are not read.
+        source, target : hashable
+            The columns that hold each edge's two nodes.
+        weight : hashable or None
+            The column that holds the weights. By default it is "weight", in any case, and every
+            row counts as 1 if the table has no such column.
+        bipartite : bool
+            Whether the two columns hold different kinds of thing, such as users and items.
+
+        Notes
+        -----
+        Nodes are in order of first appearance; if `bipartite`, all sources come first. If a name
+        is then on both sides, as with user 1 and item 1, every node is a pair of its column's
+        name and its own, so that ``labels["user"]`` holds the users' labels.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from nx_spectralcut import SpectralGraph, multiway_ncut
+        >>> calls = pd.DataFrame({"from": list("abc"), "to": list("bcd"), "minutes": [9, 1, 7]})
+        >>> S = SpectralGraph.from_edges(calls, "from", "to", weight="minutes")
+        >>> multiway_ncut(S, 2).to_dict()
+        {'a': 0, 'b': 0, 'c': 1, 'd': 1}
+        """
+        if not _is_a(table, "pandas", "DataFrame"):
+            raise nx.NetworkXError(f"expected a pandas DataFrame, not {type(table).__name__}")
+        check_weight_name(weight)
+        terms, sources, targets, weights, sides = data_frames.read_edges(
+            table, source, target, weight, bipartite=bipartite
+        )
+        return snapshot_from_edges(
+            terms, sources, targets, weights, False, weight=weight, sides=sides
+        )
+
+    @staticmethod
+    def from_biadjacency(B: Any) -> "SpectralGraph":
+        """A snapshot of the bipartite graph that joins the rows of a matrix to its columns.
+
+        Parameters
+        ----------
+        B : SciPy sparse matrix, NumPy array or pandas DataFrame
+            Of any shape. ``B[i, j]`` is the weight between row i and column j, or 0 for no edge.
+
+        Notes
+        -----
+        The nodes are the rows, then the columns. A partition is one array of labels in that
+        order, or a Series for a DataFrame. If a label is on both of its axes, every node is a
+        pair such as ``("row", 1)`` or ``("column", 1)``.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from nx_spectralcut import SpectralGraph, multiway_ncut
+        >>> B = np.array([[5, 4, 0], [0, 1, 5]])
+        >>> rows, columns = np.split(multiway_ncut(SpectralGraph.from_biadjacency(B), 2), [len(B)])
+        >>> rows.tolist(), columns.tolist()
+        ([0, 1], [0, 0, 1])
+        """
+        terms: Terms
+        if _is_a(B, "pandas", "DataFrame"):
+            edges = matrices.convert_biadjacency(data_frames.values(B))
+            terms = SeriesTerms(data_frames.join_sides(B.index, B.columns, ("row", "column")))
+        else:
+            edges, terms = matrices.convert_biadjacency(B), ArrayTerms(sum(B.shape))
+        return snapshot_from_edges(terms, *edges, False, sides=np.repeat([False, True], B.shape))
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a SpectralGraph is immutable")
@@ -118,58 +220,84 @@ class SpectralGraph:
         return as_csr(self.matrix.symmetric, copy=True)
 
     def to_networkx(self) -> Any:
-        """The same graph as a new ``nx.Graph``, with its weights in ``"weight"``."""
+        """The same graph as a new ``nx.Graph``.
+
+        Its weights are in ``"weight"``, and also under the name that the snapshot was made with.
+        A bipartite graph's sides are in the node attribute ``"bipartite"``.
+        """
         from scipy.sparse import triu
 
         edges, name = triu(self.to_scipy_sparse_array()), self.terms.nodes.__getitem__
         ends = map(name, edges.row.tolist()), map(name, edges.col.tolist())
         G = nx.Graph()
         G.add_nodes_from(self)
-        G.add_weighted_edges_from(zip(*ends, edges.data.tolist(), strict=True))
+        if self.sides is not None:
+            marks = zip(self, self.sides.astype(int).tolist(), strict=True)
+            nx.set_node_attributes(G, dict(marks), "bipartite")
+        attributes = map(partial(dict.fromkeys, _weight_names(self)), edges.data.tolist())
+        G.add_edges_from(zip(*ends, attributes, strict=True))
         return G
 
 
 def as_snapshot(G: Any, weight: Any, *, copy: bool = False) -> SpectralGraph:
     """Convert any supported input. Without `copy`, the result may share a matrix's arrays."""
     if isinstance(G, SpectralGraph):
-        # "weight" is every function's default, so it stands for the snapshot's own.
-        if weight is not G.weight and not (isinstance(weight, str) and weight in _names(G)):
+        is_own = isinstance(weight, Hashable) and weight in _weight_names(G)
+        if weight is not G.weight and not is_own:
             raise nx.NetworkXError(
                 f"this SpectralGraph was made with weight={G.weight!r}; "
                 f"make another for weight={weight!r}"
             )
         return G
-    if callable(weight) and not _is_graph_tool(G):
-        raise nx.NetworkXError("weight must name an edge attribute or be None, not a function")
-    if isinstance(G, nx.Graph):
-        return snapshot_from_rows(
-            *networkx_graphs.convert(G, weight), weight, directed=G.is_directed()
-        )
-    if _is_graph_tool(G):
+    if _is_a(G, "graph_tool", "Graph"):
         from nx_spectralcut.adapters import graph_tool_graphs
 
         return snapshot_from_edges(*graph_tool_graphs.convert(G, weight), weight=weight)
-    rows, terms = matrices.convert(G)
-    if copy:
-        rows = Rows(*(np.array(values) for values in rows))
-    snapshot = snapshot_from_rows(rows, terms, weight)
-    if weight is None:
-        rows = snapshot.matrix.symmetric
-        return snapshot_from_rows(rows._replace(weights=np.ones(len(rows.columns))), terms, weight)
-    return snapshot
+    check_weight_name(weight)
+    if isinstance(G, nx.Graph):
+        networkx_graphs.check_weight(G, weight)
+        rows, terms = networkx_graphs.convert(G, weight)
+        sides = _two_sides(networkx_graphs.side_marks(G))
+        return snapshot_from_rows(rows, terms, weight, directed=G.is_directed(), sides=sides)
+    if _is_a(G, "igraph", "Graph"):
+        sides = _two_sides(igraph_graphs.side_marks(G))
+        return snapshot_from_edges(*igraph_graphs.convert(G, weight), weight=weight, sides=sides)
+    if _is_a(G, "anndata", "AnnData"):
+        return _from_matrix(*annotated_data.convert(G, weight), weight, copy)
+    if not _is_a(G, "pandas", "DataFrame"):
+        return _from_matrix(G, None, weight, copy)
+    if (square := data_frames.as_adjacency(G)) is not None:
+        return _from_matrix(data_frames.values(square), SeriesTerms(G.index), weight, copy)
+    return SpectralGraph.from_edges(G, *data_frames.end_columns(G), weight=weight)
+
+
+def with_weights(snapshot: SpectralGraph, weights: Floats) -> SpectralGraph:
+    """The undirected snapshot that has other `weights` in its symmetric matrix."""
+    rows = snapshot.matrix.symmetric._replace(weights=weights)
+    return snapshot_from_rows(rows, snapshot.terms, snapshot.weight, sides=snapshot.sides)
+
+
+def without_negative_edges(snapshot: SpectralGraph) -> SpectralGraph:
+    """The edges that hold nodes together."""
+    if not snapshot.matrix.negative:
+        return snapshot
+    return with_weights(snapshot, np.maximum(snapshot.matrix.symmetric.weights, 0.0))
 
 
 def snapshot_from_edges(
     terms: Terms,
     sources: Array,
     targets: Array,
-    weights: Floats,
+    weights: Any,
     directed: bool,
     *,
     weight: Any = "weight",
     sides: Array | None = None,
 ) -> SpectralGraph:
-    """A snapshot of edges that are each given once, as positions in ``terms.nodes``."""
+    """A snapshot of edges that are each given once, as positions in ``terms.nodes``.
+
+    `weights` is an array of floats, or any sequence of numbers.
+    """
     try:
         built = build_from_edges(len(terms.nodes), sources, targets, weights, directed=directed)
     except InvalidWeight as error:
@@ -190,6 +318,8 @@ def snapshot_from_rows(
 def _assemble(
     matrix: Matrix, graph: Graph, terms: Terms, weight: Any, sides: Array | None = None
 ) -> SpectralGraph:
+    if sides is not None and not _every_edge_crosses(matrix.symmetric, sides):
+        sides = None
     snapshot = object.__new__(SpectralGraph)
     vars(snapshot).update(
         matrix=matrix, signed=graph, sides=sides, terms=terms, weight=weight, spectra={}
@@ -202,11 +332,39 @@ def _with_names(error: InvalidWeight, terms: Terms) -> InvalidWeight:
     return type(error)(terms.nodes[source], terms.nodes[target], weight)
 
 
-def _names(snapshot: SpectralGraph) -> tuple[str, ...]:
+def _from_matrix(matrix: Any, terms: Terms | None, weight: Any, copy: bool) -> SpectralGraph:
+    rows, numbered = matrices.convert(matrix)
+    if copy:
+        rows = Rows(*(np.array(values) for values in rows))
+    snapshot = snapshot_from_rows(rows, terms or numbered, weight)
+    if weight is None:
+        return with_weights(snapshot, np.ones(len(snapshot.matrix.symmetric.columns)))
+    return snapshot
+
+
+def _two_sides(marks: list[Any] | None) -> Array | None:
+    """Whether each node has the second of exactly two marks: 1 if they are 0 and 1."""
+    try:
+        kinds = list(dict.fromkeys(marks or ()))
+    except TypeError:  # The attribute has some other use.
+        return None
+    if not marks or len(kinds) != 2:
+        return None
+    second = {1} if set(kinds) == {0, 1} else {kinds[1]}
+    return np.fromiter(map(second.__contains__, marks), bool, len(marks))
+
+
+def _every_edge_crosses(rows: Rows, sides: Array) -> bool:
+    return bool((sides.take(rows.columns) != sides.repeat(np.diff(rows.starts))).all())
+
+
+def _weight_names(snapshot: SpectralGraph) -> list[Hashable]:
+    """The names of a snapshot's weights. Every function's default stands for its own."""
     own = snapshot.weight
-    return ("weight", own) if isinstance(own, str) else ("weight",)
+    is_name = own is not None and not hasattr(own, "key_type")  # As a property map has.
+    return [DEFAULT_WEIGHT, own] if is_name else [DEFAULT_WEIGHT]
 
 
-def _is_graph_tool(G: Any) -> bool:
-    graph_tool = sys.modules.get("graph_tool")
-    return graph_tool is not None and isinstance(G, graph_tool.Graph)
+def _is_a(value: Any, library: str, kind: str) -> bool:
+    """`isinstance` that imports nothing: a library that is not loaded has no instances."""
+    return isinstance(value, getattr(sys.modules.get(library), kind, ()))

@@ -29,6 +29,15 @@ class Terms:
         groups = members(labels, int(labels.max(initial=-1)) + 1)
         return [set(map(self.nodes.__getitem__, group.tolist())) for group in groups]
 
+    def to_index(self) -> Any:
+        """The nodes as the index of a pandas table."""
+        import pandas as pd
+
+        # Left to itself, pandas makes tuples into levels, and 1 and 2.5 into floats.
+        nodes, kinds = self.nodes, set(map(type, self.nodes))
+        kind = None if kinds in ({int}, {str}) else object
+        return pd.Index(nodes, kind, name="node", tupleize_cols=False)
+
 
 class ArrayTerms(Terms):
     """Nodes are row numbers, and a partition is an array of labels."""
@@ -38,3 +47,19 @@ class ArrayTerms(Terms):
 
     def partition(self, labels: Array) -> Any:
         return labels
+
+
+class SeriesTerms(Terms):
+    """Nodes are the labels of a pandas index, and a partition is a Series of labels on it."""
+
+    def __init__(self, index: Any) -> None:
+        super().__init__(index.tolist())
+        self.index = index
+
+    def partition(self, labels: Any) -> Any:
+        import pandas as pd
+
+        return pd.Series(labels, self.to_index(), name="community")
+
+    def to_index(self) -> Any:
+        return self.index.copy()

@@ -12,7 +12,12 @@ import networkx as nx
 import numpy as np
 
 from nx_spectralcut.adapters import networkx_graphs
-from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot, snapshot_from_rows
+from nx_spectralcut.adapters.snapshot import (
+    SpectralGraph,
+    as_snapshot,
+    snapshot_from_rows,
+    with_weights,
+)
 from nx_spectralcut.api.arguments import solving
 from nx_spectralcut.graph.components import connected_components, split_components
 from nx_spectralcut.graph.record import Floats, Graph
@@ -99,6 +104,8 @@ def _read(
         raise nx.NetworkXError(f"unknown method {method!r}.")
     if isinstance(G, SpectralGraph):
         snapshot = as_snapshot(G, weight)
+        if snapshot.matrix.negative:
+            snapshot = with_weights(snapshot, np.abs(snapshot.matrix.symmetric.weights))
     else:
         rows, terms = networkx_graphs.convert(G, weight)
         rows = rows._replace(weights=np.abs(rows.weights))

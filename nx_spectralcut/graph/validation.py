@@ -1,6 +1,8 @@
 """From untrusted sparse rows to a `Graph`. No other kernel sees an array before this has."""
 
 import math
+from array import array
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -90,7 +92,7 @@ def check_size(node_count: int, entry_count: int) -> None:
 
 
 def build_from_edges(
-    node_count: int, sources: Array, targets: Array, weights: Floats, *, directed: bool
+    node_count: int, sources: Array, targets: Array, weights: Any, *, directed: bool
 ) -> tuple[Matrix, Graph]:
     """`build_graph` for a list of edges, each given once. Repeated edges add up."""
     from scipy.sparse import coo_array
@@ -100,6 +102,8 @@ def build_from_edges(
         return int(sources[edge]), int(targets[edge]), float(weights[edge])
 
     check_size(node_count, 2 * len(weights))
+    if not isinstance(weights, np.ndarray) or weights.dtype == object:
+        weights = as_floats(weights, zip(sources, targets, weights, strict=True))
     if not (is_finite := np.isfinite(weights)).all():
         raise InvalidWeight(*first_edge(~is_finite))
     ends = sources.astype(np.int32, copy=False), targets.astype(np.int32, copy=False)
@@ -114,13 +118,27 @@ def build_from_edges(
     return matrix._replace(negative=negative), graph
 
 
+def as_floats(weights: Iterable[Any], edges: Iterable[tuple[Any, Any, Any]]) -> Floats:
+    """Python numbers as an array. `edges` is read only to name the one whose weight is none."""
+    try:
+        # Unlike NumPy, array refuses None and text such as "3".
+        return np.frombuffer(array("d", weights))
+    except (TypeError, OverflowError):
+        for source, target, weight in edges:
+            try:
+                array("d", [weight])
+            except (TypeError, OverflowError):
+                raise InvalidWeight(source, target, weight) from None
+        raise
+
+
 def build_graph(rows: Rows, *, directed: bool = False) -> tuple[Matrix, Graph]:
     """Validate `rows`, and return them with their `Graph`, whose weights keep their signs.
 
     A matrix that is `directed` or asymmetric has the graph of A + A^T. The input is never
     changed, but the results may share its arrays.
     """
-    rows = _well_formed(rows)
+    rows = well_formed(rows, len(rows.starts) - 1)
     survey, arcs = _survey(rows), None
     negative = survey.negative
     if not survey.is_canonical:
@@ -151,7 +169,8 @@ def _as_graph(rows: Rows, survey: _Survey) -> Graph:
     return from_rows(starts, columns, weights, loops, all_ones=all_ones)
 
 
-def _well_formed(rows: Rows) -> Rows:
+def well_formed(rows: Rows, column_count: int) -> Rows:
+    """`rows` in the types that kernels take, if every index in them is in range."""
     starts, columns, weights = rows
     node_count, entry_count = len(starts) - 1, int(starts[-1])
     check_size(node_count, entry_count)
@@ -159,7 +178,7 @@ def _well_formed(rows: Rows) -> Rows:
     if starts[0] != 0 or entry_count > stored or (starts[1:] < starts[:-1]).any():
         raise nx.NetworkXError("malformed sparse matrix: its index pointers do not fit its entries")
     columns = columns[:entry_count]
-    if entry_count and not 0 <= columns.min() <= columns.max() < node_count:
+    if entry_count and not 0 <= columns.min() <= columns.max() < column_count:
         raise nx.NetworkXError("malformed sparse matrix: an index is out of range")
     weights = for_kernels(weights[:entry_count], np.float64)
     return Rows(as_indices(starts), as_indices(columns), weights)
