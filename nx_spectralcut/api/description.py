@@ -1,0 +1,153 @@
+"""The tables that describe a partition."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nx_spectralcut.adapters.partitions import to_named_labels
+from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot, without_negative_edges
+from nx_spectralcut.adapters.terms import Terms
+from nx_spectralcut.graph.parts import measure
+from nx_spectralcut.graph.record import Floats, Graph, Indices, row_sums
+from nx_spectralcut.quality import cohesion
+from nx_spectralcut.runtime.extras import import_extra
+
+_LEADING_MEMBERS = 3
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Description:
+    """The result of `describe_partition`, which defines the columns. It prints as its first table.
+
+    Attributes
+    ----------
+    communities : pandas.DataFrame
+        A row for each community, indexed by its label: ``size``, ``volume``, ``density``,
+        ``conductance``, ``pieces`` and ``leading_members``.
+    nodes : pandas.DataFrame
+        A row for each node, in the graph's order: ``community``, ``confidence`` and
+        ``participation``.
+    """
+
+    communities: Any
+    nodes: Any
+
+    def __repr__(self) -> str:
+        return repr(self.communities)
+
+    def _repr_html_(self) -> str:
+        return self.communities._repr_html_()
+
+
+def describe_partition(G: Any, parts: Any, *, weight: Any = "weight") -> Description:
+    r"""Describe each community and each node of a partition, in two pandas tables.
+
+    The partition may come from any tool. A community keeps the label that it has in `parts`, or
+    its place there if `parts` is a list of sets. The table ``communities`` has these columns:
+
+    ``size``, ``volume``
+        The number of its nodes, and the sum of their weighted degrees.
+    ``density``
+        The share of its pairs of nodes that an edge joins, whatever its weight. In a bipartite
+        graph, only pairs from opposite sides count.
+    ``conductance``
+        The weight that leaves it, over its volume or that of the other nodes, whichever is less.
+        It is near 0 for a community that is well apart from the rest.
+    ``pieces``
+        The number of its connected components. A real community has one.
+    ``leading_members``
+        A tuple of the three nodes with the most weight inside it, heaviest first.
+
+    The table ``nodes`` has these:
+
+    ``community``
+        The node's community.
+    ``confidence``
+        The share of the node's weight that stays inside that community.
+    ``participation``
+        :math:`1 - \sum_C (d_{iC} / d_i)^2`, where node :math:`i` has the weight :math:`d_{iC}` to
+        community :math:`C` and :math:`d_i` to all [1]_. It is 0 if all its neighbours are in one
+        community, and nears 1 for a node that bridges many.
+
+    Parameters
+    ----------
+    G, parts, weight
+        As in `mncut`, but weights may be negative.
+
+    Returns
+    -------
+    Description
+        With the DataFrames ``communities`` and ``nodes``.
+
+    See Also
+    --------
+    spectral_communities, mncut
+
+    Notes
+    -----
+    This needs pandas, from the ``pandas`` extra. A ratio with nothing to divide by is 0. A
+    self-loop counts once in a volume and in nothing else.
+
+    In a signed network the columns describe the positive edges, and ``communities`` gains the
+    column ``conflict``: the share of the weight inside the community that is negative.
+
+    References
+    ----------
+    .. [1] R. Guimerà and L. A. N. Amaral, "Functional cartography of complex metabolic
+       networks", Nature 433, 2005.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from nx_spectralcut.api.description import describe_partition
+    >>> G = nx.karate_club_graph()
+    >>> description = describe_partition(G, dict(G.nodes(data="club")), weight=None)
+    >>> description.communities.round(2)
+               size  volume  density  conductance  pieces leading_members
+    community
+    Mr. Hi       17    81.0     0.26         0.15       1       (0, 1, 2)
+    Officer      17    75.0     0.24         0.15       1    (33, 32, 31)
+    >>> description.nodes.nlargest(2, "participation").index.tolist()
+    [9, 30]
+    """
+    pandas = import_extra("pandas", "pandas")
+    snapshot = as_snapshot(G, weight)
+    labels, names = to_named_labels(parts, snapshot.terms)
+    positive = without_negative_edges(snapshot)
+    graph, inner = positive.similarity, cohesion.within_parts(positive.similarity, labels)
+    index = Terms(names).to_index().rename("community")
+    communities = pandas.DataFrame(_community_columns(positive, inner, labels, len(names)), index)
+    if snapshot.matrix.negative:
+        communities.insert(4, "conflict", _conflicts(snapshot.signed, labels))
+    nodes = {
+        "community": index.take(labels).array,
+        "confidence": np.minimum(cohesion.shares(inner.degrees, graph.degrees), 1.0),
+        "participation": cohesion.participations(graph, labels),
+    }
+    return Description(communities, pandas.DataFrame(nodes, snapshot.terms.to_index()))
+
+
+def _community_columns(
+    snapshot: SpectralGraph, inner: Graph, labels: Indices, k: int
+) -> dict[str, Any]:
+    graph, given, node = snapshot.similarity, snapshot.matrix.symmetric, snapshot.terms.nodes
+    totals = measure(graph, labels, k)
+    leaders = cohesion.leading_members(graph, inner, labels, _LEADING_MEMBERS)
+    with np.errstate(over="ignore"):  # The ratios below come from rescaled weights.
+        volumes = np.bincount(labels, row_sums(given.starts, given.weights))
+    return {
+        "size": totals.sizes,
+        "volume": volumes,
+        "density": cohesion.densities(inner, labels, snapshot.sides),
+        "conductance": cohesion.conductances(totals.cuts, totals.volumes),
+        "pieces": cohesion.piece_counts(inner, labels),
+        "leading_members": [tuple(map(node.__getitem__, some)) for some in leaders],
+    }
+
+
+def _conflicts(signed: Graph, labels: Indices) -> Floats:
+    inner = cohesion.within_parts(signed, labels)
+    owners, k = labels.take(inner.rows()), int(labels.max()) + 1
+    negative = np.bincount(owners, np.maximum(-inner.weights, 0.0), k)
+    return cohesion.shares(negative, np.bincount(owners, np.abs(inner.weights), k))

@@ -1,0 +1,104 @@
+"""The tables of `describe_partition`, beside NetworkX and plain loops."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from oracles import chained_cliques, graphs_with_labels, similarity
+
+import nx_spectralcut as sc
+from nx_spectralcut.api.description import describe_partition
+
+
+def ratio(amount, whole):
+    return amount / whole if whole else 0.0
+
+
+@given(graphs_with_labels(weights=st.integers(-2, 4)))
+def test_every_column_of_any_graph(case):
+    G, labels = case
+    signed = similarity(G)
+    S = np.maximum(signed, 0)
+    A = S - np.diag(S.diagonal())
+    description = describe_partition(G, labels)
+    assert description.communities.index.tolist() == sorted(set(labels))
+    for label, row in description.communities.iterrows():
+        inside = labels == label
+        block = A[inside][:, inside]
+        part, volume = nx.from_numpy_array(block), S[inside].sum()
+        cut = S[inside][:, ~inside].sum()
+        assert row["size"] == inside.sum()
+        assert row.volume == volume
+        assert row.density == pytest.approx(nx.density(part))
+        assert row.conductance == pytest.approx(ratio(cut, min(volume, S.sum() - volume)))
+        assert row.pieces == nx.number_connected_components(part)
+        leaders = list(row.leading_members)
+        assert inside[leaders].all()
+        assert A[leaders][:, inside].sum(axis=1).tolist() == sorted(block.sum(axis=1))[::-1][:3]
+        if (signed < 0).any():
+            weights = (signed - np.diag(signed.diagonal()))[inside][:, inside]
+            expected = ratio(-weights[weights < 0].sum(), abs(weights).sum())
+            assert row.conflict == pytest.approx(expected)
+    assert description.nodes.community.tolist() == labels.tolist()
+    for node, row in description.nodes.iterrows():
+        chances = [ratio(A[node, labels == label].sum(), A[node].sum()) for label in set(labels)]
+        assert row.participation == pytest.approx(sum(chances) - sum(np.square(chances)))
+        assert 0 <= row.confidence <= 1
+
+
+def test_a_misplaced_node_has_the_least_confidence():
+    labels = np.repeat([0, 1, 2], 8)
+    labels[3] = 2
+    confidence = describe_partition(chained_cliques(3, 8), labels).nodes.confidence
+    assert confidence[3] < 0.1
+    assert confidence.drop(3).min() > 0.7
+
+
+@pytest.mark.parametrize(
+    ("parts", "names"),
+    [
+        ([{"c"}, set(), {"a", "b"}], [2, 2, 0]),
+        ({"c": "x", "b": ("y", 1), "a": ("y", 1)}, [("y", 1), ("y", 1), "x"]),
+        (np.array([7, 7, -1]), [7, 7, -1]),
+        (pd.Series([5, 9, 9], list("cab")), [9, 9, 5]),
+        (pd.Series(pd.Categorical(list("ttu"), list("vut")), list("abc")), ["t", "t", "u"]),
+    ],
+)
+def test_communities_keep_their_labels(parts, names):
+    description = describe_partition(nx.path_graph("abc"), parts)
+    assert description.nodes.community.to_dict() == dict(zip("abc", names, strict=True))
+    assert description.communities["size"].to_dict() == {names[0]: 2, names[2]: 1}
+
+
+def test_nodes_come_back_as_they_are():
+    for nodes in [(0, 1), (2, 3), (4, 5)], [1, 2.5, 3], [1, "a", (2,)], [2**70, 1, 2]:
+        description = describe_partition(nx.path_graph(nodes), [0, 0, 0])
+        assert list(map(repr, description.nodes.index)) == list(map(repr, nodes))
+        assert description.communities.leading_members[0][0] == nodes[1]
+
+
+def test_density_of_a_bipartite_graph_counts_pairs_that_can_be_joined():
+    S = sc.SpectralGraph.from_biadjacency(np.array([[1, 1, 1, 0], [1, 0, 1, 0]]))
+    assert describe_partition(S, [0, 0, 0, 0, 0, 1]).communities.density.tolist() == [5 / 6, 0]
+
+
+@pytest.mark.parametrize("weight", [1e-300, 1e300])
+def test_only_the_volume_has_a_unit(weight):
+    labels = np.repeat([0, 1], 4)
+    plain, scaled = (describe_partition(chained_cliques(2, 4, w), labels) for w in (1, weight))
+    scaled.communities["volume"] /= weight
+    pd.testing.assert_frame_equal(scaled.communities, plain.communities)
+    pd.testing.assert_frame_equal(scaled.nodes, plain.nodes)
+
+
+def test_an_empty_graph_has_empty_tables():
+    description = describe_partition(nx.Graph(), [])
+    assert (description.communities.shape, description.nodes.shape) == ((0, 6), (0, 3))
+
+
+def test_names_stay_text_in_a_notebook():
+    html = describe_partition(nx.path_graph(["<b>", "&"]), [0, 0])._repr_html_()
+    assert "&lt;b&gt;" in html
+    assert "<b>" not in html
