@@ -20,10 +20,6 @@ from nx_spectralcut.runtime.extras import import_extra
 _base = import_extra("sklearn.base", "sklearn")
 _validation = import_extra("sklearn.utils.validation", "sklearn")
 
-# Gaps below this share of the eigenvalues' range count as equally good. Otherwise the widest
-# separation always wins, and hides the clusters on each side of it.
-_NEGLIGIBLE_GAP = 0.05
-
 
 class SpectralCut(_base.ClusterMixin, _base.BaseEstimator):  # type: ignore[name-defined]
     """Clustering by the lowest normalized cut, in place of scikit-learn's ``SpectralClustering``.
@@ -33,8 +29,7 @@ class SpectralCut(_base.ClusterMixin, _base.BaseEstimator):  # type: ignore[name
     Parameters
     ----------
     n_clusters : int or "auto"
-        ``"auto"`` chooses, from 2 to `max_clusters`, a number with a wide eigengap and a cut
-        near its lower bound.
+        ``"auto"`` chooses, from 1 to `max_clusters`, as `select_k` does.
     affinity : {"nearest_neighbors", "rbf", "precomputed"}
         Whether to join each sample to its `n_neighbors` nearest, to join all pairs, or to take
         `X` as the similarity matrix. Its diagonal is then ignored.
@@ -132,8 +127,4 @@ class SpectralCut(_base.ClusterMixin, _base.BaseEstimator):  # type: ignore[name
             raise ValueError("no two samples are similar, so n_clusters cannot be chosen")
         # With more clusters than this, some would be single samples.
         most = min(most, max(int(np.count_nonzero(G.similarity.volumes)) // 2, 2))
-        selection = select_k(G, most, criterion="gap/eigengap", seed=seed)
-        gaps, eigengaps = selection.criteria["gap"], selection.criteria["eigengap"]
-        if eigengaps.sum() <= 0:
-            return int(selection.k)
-        return int(selection.ks[np.argmax(eigengaps / (gaps + _NEGLIGIBLE_GAP * eigengaps.sum()))])
+        return int(select_k(G, most, seed=seed).k)

@@ -1,6 +1,6 @@
 """Meila and Xu's Figure 3: the choice of k on a noisy block-stochastic matrix."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ NOISE_LEVELS = 0.5, 1, 2, 4, 8, 16
 MAPPINGS = "meila-shi", "ng-jordan-weiss"
 RUNS = 100
 TRUTH = np.repeat(range(len(SIZES)), SIZES)
-PLOTTED = "gap/bound", "gap", "gap/eigengap", "distortion/k", "mncut/k", "eigengap"
+PLOTTED = "gap/bound", "separation", "gap", "gap/eigengap", "distortion/k", "mncut/k", "eigengap"
 
 
 @cache
@@ -47,10 +47,8 @@ def run() -> Figure:
     picture, *axes = figure.subplots(1, 3)
     plot.adjacency(matrix(4, 0), TRUTH, picture).set_title("One matrix at ε = 4")
     for mapping, ax in zip(MAPPINGS, axes, strict=True):
-        runs = [
-            [select_k(matrix(noise, seed), K_MAX, method=mapping) for seed in range(RUNS)]
-            for noise in NOISE_LEVELS
-        ]
+        select = partial(select_k, k_max=K_MAX, k_min=2, method=mapping)
+        runs = [[select(matrix(noise, seed)) for seed in range(RUNS)] for noise in NOISE_LEVELS]
         choices = {
             name: np.array([[selection.best_k(name) for selection in level] for level in runs])
             for name in runs[0][0].criteria

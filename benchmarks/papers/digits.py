@@ -35,6 +35,7 @@ PAPER = {
     "mncut": (3, 9),
     "mncut/k": (3, 9),
     "eigengap": (5, 8),
+    "separation": ("", ""),
 }
 
 
@@ -66,7 +67,7 @@ def run() -> Figure:
             means = [np.mean([chosen[criterion] for chosen in runs]) for criterion in PAPER]
             columns.append([f"k = {k_min}..{K_MAX}", *map("{:g}".format, means)])
         ax = figure.add_subplot(1, len(DATA), number + 1)
-        plot.criteria(select_k(G, K_MAX, method=MAPPING), ax)
+        plot.criteria(select_k(G, K_MAX, criterion="gap/bound", method=MAPPING), ax)
         ax.set_title(f"{name}: {ax.get_title()}")
     names = [name if name == CLOSEST else f"`{name}`" for name in PAPER]
     header, *rows = zip(["Mean chosen k", *names], *columns, strict=True)

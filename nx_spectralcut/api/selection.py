@@ -54,7 +54,7 @@ class Selection:
     def best_k(self, criterion: str) -> int:
         """The k that any of the criteria chooses."""
         check_choice("criterion", criterion, self.criteria)
-        return self.ks[_choose(self.criteria, criterion)]
+        return self.ks[best_position(self.ks, self.criteria, criterion)]
 
     def to_dataframe(self) -> Any:
         """A pandas DataFrame with a row for each k and a column for each criterion."""
@@ -90,30 +90,33 @@ def select_k(
     G: Any,
     k_max: int,
     *,
-    k_min: int = 2,
-    criterion: str | Callable[[float, float], float] = "gap/bound",
+    k_min: int | None = None,
+    criterion: str | Callable[[float, float], float] = "separation",
     method: str = "meila-shi",
     weight: Any = "weight",
     seed: Any = 0,
     progress: bool = False,
 ) -> Selection:
-    """Partition `G` for each k from `k_min` to `k_max`, and choose the most coherent.
+    r"""Partition `G` for each k from `k_min` to `k_max`, and choose the number of clusters.
 
-    These are Meila and Xu's criteria, made for similarity matrices of clustered data. On social
-    networks, let `spectral_communities` choose k. One eigendecomposition serves every k. If the
-    graph's number of components is in the range, the gap criteria choose it.
+    By default, the answer is the k with a wide eigengap whose parts lie well apart in the first
+    k eigenvectors, or 1 if no parts do. Meila and Xu's eleven criteria [1]_ are computed too.
+    One eigendecomposition serves every k.
 
     Parameters
     ----------
     G, weight
         As in `mncut`.
-    k_max, k_min : int
-        The range of k, both ends included. The choice can depend on it.
+    k_max : int
+        The most parts to try. Make it generous: clusters beyond it may pass for a continuum.
+    k_min : int, optional
+        The fewest. The default is 1 for ``"separation"``, and 2 for any other criterion.
     criterion : str or callable
-        ``"gap"``, ``"gap/bound"``, ``"gap/k"``, ``"gap/eigengap"``, ``"distortion"``,
-        ``"distortion/k"``, ``"mean-distortion"``, ``"mean-distortion/k"``, ``"mncut"`` or
-        ``"mncut/k"``, which are minimised; ``"eigengap"``, which is maximised; or a function of
-        ``(mncut, gap)`` to minimise.
+        ``"separation"`` or ``"eigengap"``, which are maximised; ``"gap"``, ``"gap/bound"``,
+        ``"gap/k"``, ``"gap/eigengap"``, ``"distortion"``, ``"distortion/k"``,
+        ``"mean-distortion"``, ``"mean-distortion/k"``, ``"mncut"`` or ``"mncut/k"``, which are
+        minimised; or a function of ``(mncut, gap)`` to minimise. All names but the first are the
+        paper's, and choose among two or more parts.
     method : {"meila-shi", "ng-jordan-weiss", "yu-shi", "qr"}
         How eigenvectors become a partition. `refine_partition` can lower the chosen one's cut.
     seed, progress
@@ -124,18 +127,47 @@ def select_k(
     Selection
         With ``k``, ``partition``, and every criterion's value at every k.
 
+    See Also
+    --------
+    spectral_communities : Chooses k for social networks, whose lowest cuts only trim the fringe.
+    SpectralCut : Applies this choice to points, with ``n_clusters="auto"``.
+    certify_partition : Proves that a partition is near the best for its k.
+
+    Notes
+    -----
+    On k true clusters the first k eigenvectors are nearly constant, so each part shrinks to a
+    point. Slices of one cloud stay spread out, and touch. The overlap :math:`v` measures this: it
+    is the mean squared share of the way that a part's nodes reach towards the next part. With
+    :math:`v_0` a little under the overlap of a path's slices, and :math:`H` the entropy of the
+    parts' sizes, the separation is
+
+    .. math::
+
+        \left(\frac{\lambda_{k+1}}{1 - \lambda_{k+1}} - \frac{\lambda_k}{1 - \lambda_k}\right)
+        (e^H - 1) \log \frac{v_0}{v}
+
+    if :math:`v \le v_0`, and the negative number :math:`v_0 / v - 1` if not. One part scores 0.
+
+    References
+    ----------
+    .. [1] M. Meila and L. Xu, "Multiway Cuts and Spectral Clustering", 2003.
+
     Examples
     --------
     >>> import networkx as nx
-    >>> selection = nx.community.select_k(nx.ring_of_cliques(4, 8), 7, criterion="gap/eigengap")
+    >>> selection = nx.community.select_k(nx.ring_of_cliques(4, 8), 7)
     >>> selection.k, selection.best_k("mncut")
     (4, 2)
+    >>> nx.community.select_k(nx.grid_2d_graph(20, 20), 7).k
+    1
     """
     if not callable(criterion):
         check_choice("criterion", criterion, CRITERIA)
     check_choice("method", method, ROUNDINGS)
     snapshot = as_snapshot(G, weight)
     graph, why = support(snapshot.similarity).graph, " (the number of nodes that have an edge)"
+    if k_min is None:
+        k_min = 1 if criterion == "separation" else 2
     k_min = check_count("k_min", k_min, 1, graph.node_count, why)
     ks = range(k_min, check_count("k_max", k_max, k_min, graph.node_count, why) + 1)
     with solving("select_k", progress):
@@ -150,14 +182,9 @@ def select_k(
             raise nx.NetworkXError(
                 f"the criterion gave NaN at k={ks[np.isnan(criteria[name]).argmax()]}"
             )
-    best = _choose(criteria, name)
+    best = best_position(ks, criteria, name)
     labels = with_isolated_nodes(
         snapshot.similarity, ks[best], Goal(), lambda *_: found.labels[best]
     )
     partition = from_labels(labels, snapshot.terms)
     return Selection(ks[best], partition, name, tuple(ks), criteria, found.bounds)
-
-
-def _choose(criteria: dict[str, Floats], name: str) -> int:
-    scores = -criteria[name] if name == "eigengap" else criteria[name]
-    return best_position(scores, criteria["mncut"])

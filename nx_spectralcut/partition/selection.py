@@ -1,5 +1,6 @@
-"""Meila and Xu's choice of k: a partition for each k from one embedding, and eleven criteria."""
+"""A partition for each k from one embedding, scored by Meila and Xu's criteria and by ours."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,16 +8,18 @@ import numpy as np
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
+from nx_spectralcut.partition.classical.centres import as_points
 from nx_spectralcut.partition.classical.roundings import Rounding
 from nx_spectralcut.partition.conventions import exactly
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import pack
+from nx_spectralcut.partition.separation import overlap, separation
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.runtime.seeds import paired
 from nx_spectralcut.runtime.threads import map_parallel
 from nx_spectralcut.spectrum.eigenpairs import Eigenpairs
 
-CRITERIA = (
+PUBLISHED = (
     "gap",
     "gap/bound",
     "gap/k",
@@ -29,6 +32,7 @@ CRITERIA = (
     "mncut/k",
     "eigengap",
 )
+CRITERIA = (*PUBLISHED, "separation")
 
 _STARTS = 2
 # A gap within this many times the bound's own error is no evidence of one.
@@ -47,7 +51,7 @@ def sweep(
     """Partition for each of `ks`. `pairs` go one past the last, if the graph has that many."""
     count, components = connected_components(graph)
 
-    def partition(task: tuple[int, np.random.Generator]) -> tuple[Array, float, float, float]:
+    def partition(task: tuple[int, np.random.Generator]) -> tuple[Array, tuple[float, ...]]:
         k, own_rng = task
         points = rounding.points(pairs.vectors[:, :k])
         if k <= count:
@@ -59,12 +63,15 @@ def sweep(
         if not rounding.unit_rows:
             # Points are scaled to fit single precision; the criteria want unit vectors.
             spreads /= np.square(points, dtype=float).sum() / k
+        blur = overlap(as_points(pairs.vectors[:, :k]), parts.labels, k) if k > count else 0.0
+        # Where components are packed together, the eigengap is 0.
+        score = separation(pairs.values, parts.sizes, blur)
         labels = parts.labels.astype(np.min_scalar_type(k))
-        return labels, parts.mncut(), spreads.sum(), (spreads / parts.sizes).sum()
+        return labels, (parts.mncut(), spreads.sum(), (spreads / parts.sizes).sum(), score)
 
     # The largest first, so that the threads finish together.
     found = map_parallel(partition, paired(rng, ks)[::-1])[::-1]
-    cuts, distortions, mean_distortions = np.array([row[1:] for row in found]).T
+    cuts, distortions, mean_distortions, separations = np.array([row[1] for row in found]).T
     k = np.array(ks)
     bounds = np.minimum(np.cumsum(pairs.lower_values())[k - 1], cuts)
     gaps = cuts - bounds
@@ -73,15 +80,18 @@ def sweep(
     values = (
         *(gaps, _ratio(gaps, bounds), gaps / k, _ratio(gaps, eigengaps)),
         *(distortions, distortions / k, mean_distortions, mean_distortions / k),
-        *(cuts, cuts / k, eigengaps),
+        *(cuts, cuts / k, eigengaps, separations),
     )
     return Sweep([row[0] for row in found], bounds, dict(zip(CRITERIA, values, strict=True)))
 
 
-def best_position(scores: Floats, cuts: Floats) -> int:
-    """Where `scores` is lowest. Ties go to the smallest k, but never join separate components."""
-    tied = np.flatnonzero(scores == scores.min())
-    free = tied[cuts[tied] == 0]
+def best_position(ks: Sequence[int], criteria: dict[str, Floats], name: str) -> int:
+    """Where a criterion is best. Ties go to the smallest k, but never join separate components."""
+    scores = -criteria[name] if name in ("eigengap", "separation") else criteria[name]
+    # The paper starts at two parts, since one part is perfect by its criteria on any graph.
+    first = int(name in PUBLISHED and ks[0] == 1 and len(ks) > 1)
+    tied = first + np.flatnonzero(scores[first:] == scores[first:].min())
+    free = tied[criteria["mncut"][tied] == 0]
     return int(free[-1] if len(free) else tied[0])
 
 
