@@ -174,7 +174,7 @@ def test_bad_weights_are_explained():
             SpectralGraph(g, weight=weight)
     g.ep.weight[g.edge(20, 20)] = -1
     with pytest.raises(nx.NetworkXError, match=r"edge \(20, 20\) has weight -1"):
-        SpectralGraph(gt.GraphView(g, vfilt=SHOWN))
+        nx.community.multiway_ncut(gt.GraphView(g, vfilt=SHOWN), 2)
 
 
 def test_labels_of_a_graph_serve_its_views_but_not_the_reverse():

@@ -21,12 +21,15 @@ def axes(ax: "Axes | None") -> "Axes":
 
 
 def part_colours(labels: Array) -> Floats:
-    """An RGB row for each label. Part i has the same colour in every plot; they repeat after 18."""
+    """An RGB row for each label. Part i has the same colour in every plot; they repeat after 36."""
     from matplotlib import colormaps
 
     # Strong shades come first. The pair of greys is left out, for the edges between parts.
     pairs = np.delete(colormaps["tab20"](np.arange(20))[:, :3].reshape(10, 2, 3), 7, axis=0)
-    return np.concatenate([pairs[:, 0], pairs[:, 1]]).take(labels, axis=0, mode="wrap")
+    strong, pale = pairs[:, 0], pairs[:, 1]
+    return np.concatenate([strong, pale, 0.6 * strong, 0.8 * pale]).take(
+        labels, axis=0, mode="wrap"
+    )
 
 
 def count_along_x(ax: "Axes", label: str) -> None:

@@ -14,7 +14,7 @@ from nx_spectralcut.plot.canvas import ACCENT, INK, MUTED, axes, count_along_x
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_ROW_HEIGHT = 0.75
+_ROW_HEIGHT = 0.6
 # Eigenvalues below this are rounding error, and would stretch a logarithmic axis.
 _ZERO = 1e-16
 
@@ -22,8 +22,8 @@ _ZERO = 1e-16
 def criteria(selection: Selection, ax: "Axes | None" = None) -> "Axes":
     """Draw each criterion against k in a row of its own, with a dot at the k that it chooses.
 
-    Each row has its own scale, which is logarithmic unless a value is zero or negative.
-    The criterion that made the selection is in colour.
+    Each row has its own scale, whose ends are marked on the right. It is logarithmic unless a
+    value is zero or negative. The criterion that made the selection is in colour.
 
     Parameters
     ----------
@@ -47,9 +47,10 @@ def criteria(selection: Selection, ax: "Axes | None" = None) -> "Axes":
     """
     if not isinstance(selection, Selection):
         raise nx.NetworkXError(f"expected the result of select_k, not {type(selection).__name__}")
-    ax, ks = axes(ax), selection.ks
+    ax, ks, ticks = axes(ax), selection.ks, dict[float, str]()
     for row, (name, values) in enumerate(selection.criteria.items()):
         heights = _ROW_HEIGHT * (_rescaled(values) - 0.5) - row
+        ticks |= _ends_of_scale(values, heights)
         best, is_used = selection.best_k(name), name == selection.criterion
         ax.axhspan(-row - 0.5, -row + 0.5, color=MUTED, alpha=0.1 * (row % 2), linewidth=0)
         ax.plot(ks, heights, color=ACCENT if is_used else MUTED, linewidth=1.2 + is_used)
@@ -58,9 +59,21 @@ def criteria(selection: Selection, ax: "Axes | None" = None) -> "Axes":
     ax.set_yticks(-np.arange(len(selection.criteria)), list(selection.criteria))
     ax.set_ylim(0.5 - len(selection.criteria), 0.5)
     ax.tick_params(axis="y", length=0)
+    ax.set_yticks(list(ticks), list(ticks.values()), minor=True)
+    ax.tick_params("y", which="minor", left=False, labelleft=False, right=True, labelright=True)
+    ax.tick_params("y", which="minor", labelsize="x-small", color=MUTED)
+    ax.grid(axis="y", which="minor", color=MUTED, alpha=0.25, linewidth=0.4)
+    ax.set_ylabel("value, on a log scale unless it reaches 0", fontsize="small")
+    ax.yaxis.set_label_position("right")
     ax.set_title(selection._title())
     count_along_x(ax, "k")
     return ax
+
+
+def _ends_of_scale(values: Floats, heights: Floats) -> dict[float, str]:
+    """The heights of the least and the greatest value that is drawn, and those values."""
+    drawn = sorted(np.flatnonzero(np.isfinite(heights)), key=heights.__getitem__)
+    return {heights[end]: f"{values[end]:.3g}" for end in drawn[:1] + drawn[-1:]}
 
 
 def _rescaled(values: Floats) -> Floats:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.partitions import to_labels
+from nx_spectralcut.adapters.partitions import to_named_labels
 from nx_spectralcut.adapters.snapshot import as_snapshot
-from nx_spectralcut.plot.canvas import axes, part_colours
+from nx_spectralcut.plot.canvas import axes
+from nx_spectralcut.plot.options import read_colours
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,18 +20,23 @@ _MOST_OUTLINES = 200
 _CONTRAST = 1e4
 
 
-def adjacency(G: Any, parts: Any, ax: "Axes | None" = None, *, weight: Any = "weight") -> "Axes":
+def adjacency(
+    G: Any, parts: Any, ax: "Axes | None" = None, *, colors: Any = None, weight: Any = "weight"
+) -> "Axes":
     """Draw the adjacency matrix with each part's nodes together, and outline the parts.
 
-    Within a part, nodes go by falling degree. Darkness shows the weight on a logarithmic scale.
+    Within a part, nodes go by falling degree. Darkness shows the weight on a logarithmic scale,
+    in red where it is negative.
     Above 300 nodes, each cell shows the mean weight between two runs of nodes.
 
     Parameters
     ----------
     G, parts, weight
-        As in `mncut`.
+        As in `describe_partition`.
     ax : matplotlib.axes.Axes, optional
         Where to draw. The default is a new figure.
+    colors : list or dict, optional
+        As in `communities`.
 
     Returns
     -------
@@ -49,10 +55,10 @@ def adjacency(G: Any, parts: Any, ax: "Axes | None" = None, *, weight: Any = "we
     from scipy.sparse import csr_array
 
     snapshot = as_snapshot(G, weight)
-    labels, count = to_labels(parts, snapshot.terms), len(snapshot)
+    (labels, names), count = to_named_labels(parts, snapshot.terms), len(snapshot)
     if not snapshot.number_of_edges():
         raise nx.NetworkXError("the graph has no edges to draw")
-    order = np.lexsort((-snapshot.similarity.volumes, labels)).astype(np.int32)
+    order = np.lexsort((-snapshot.signed.volumes, labels)).astype(np.int32)
     cells = np.arange(count) * min(count, _MOST_CELLS) // count
     averaging = csr_array((1 / np.bincount(cells)[cells], (cells.astype(np.int32), order)))
     means = (averaging @ snapshot.to_scipy_sparse_array() @ averaging.T).toarray()
@@ -62,12 +68,15 @@ def adjacency(G: Any, parts: Any, ax: "Axes | None" = None, *, weight: Any = "we
     from matplotlib.patches import Rectangle
 
     # The scale starts below the lightest weight, which would otherwise be white.
-    scale = LogNorm(max(means[means > 0].min() / 4, means.max() / _CONTRAST), means.max())
-    ax.imshow(means, "Greys", scale, extent=(0, count, count, 0), interpolation="nearest")
+    strengths = np.abs(means[means != 0]) if means.any() else np.ones(1)
+    scale = LogNorm(max(strengths.min() / 4, strengths.max() / _CONTRAST), strengths.max())
+    for cells, shades in (means, "Greys"), (-means, "Reds"):
+        if (cells > 0).any():
+            ax.imshow(cells, shades, scale, extent=(0, count, count, 0), interpolation="nearest")
     sizes = np.bincount(labels)
     starts, largest = np.cumsum(sizes) - sizes, np.argsort(-sizes)[:_MOST_OUTLINES]
     for start, size, colour in zip(
-        starts[largest], sizes[largest], part_colours(largest), strict=True
+        starts[largest], sizes[largest], read_colours(colors, names)[largest], strict=True
     ):
         ax.add_patch(Rectangle((start, start), size, size, fill=False, color=colour, linewidth=1.5))
     ax.set(xticks=[], yticks=[], xlabel=f"{count:,} nodes, by part")

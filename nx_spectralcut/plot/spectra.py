@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.partitions import to_labels
+from nx_spectralcut.adapters.partitions import to_named_labels
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.api.arguments import check_count
 from nx_spectralcut.api.embedding import Embedding
-from nx_spectralcut.plot.canvas import ACCENT, INK, axes, count_along_x, part_colours
+from nx_spectralcut.plot.canvas import ACCENT, INK, axes, count_along_x
+from nx_spectralcut.plot.options import read_colours
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,6 +61,7 @@ def embedding(
     ax: "Axes | None" = None,
     *,
     columns: tuple[int, int] = (1, 2),
+    colors: Any = None,
 ) -> "Axes":
     """Draw each node at its entries in two eigenvectors, coloured by part.
 
@@ -75,6 +77,8 @@ def embedding(
         Where to draw. The default is a new figure.
     columns : pair of int
         Which columns of ``embedding.vectors`` to draw. Column 0 is constant on a connected graph.
+    colors : list or dict, optional
+        As in `communities`.
 
     Returns
     -------
@@ -91,7 +95,8 @@ def embedding(
     """
     count, k = _checked(embedding).vectors.shape
     x, y = (check_count("a column", c, 0, k - 1, f" (there are {k} vectors)") for c in columns)
-    labels = np.zeros(count, int) if parts is None else to_labels(parts, Terms(embedding.nodes))
+    parts = np.zeros(count, int) if parts is None else parts
+    labels, names = to_named_labels(parts, Terms(embedding.nodes))
     sizes, rng = np.bincount(labels), np.random.default_rng(0)
     # Each part gets its share of the points, or an equal share if that is more.
     chances = _MOST_POINTS * np.maximum(1 / count, 1 / (len(sizes) * sizes))
@@ -101,7 +106,7 @@ def embedding(
         embedding.vectors[shown, x],
         embedding.vectors[shown, y],
         s=np.clip(5000 / len(shown), 3, 30),
-        c=part_colours(labels[shown]),
+        c=read_colours(colors, names)[labels[shown]],
         alpha=0.8,
         linewidths=0,
     )
