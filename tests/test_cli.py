@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import networkx as nx
 import pytest
@@ -93,6 +94,7 @@ def test_output_files(run, folder):
     for suffix in "graphml", "gexf":
         run(f"partition g.csv -k 2 -o out.{suffix}")
         G = getattr(nx, f"read_{suffix}")(f"out.{suffix}")
+        G = nx.relabel_nodes(G, dict(G.nodes(data="label")))
         assert (dict(G.nodes(data="community")), G.number_of_edges()) == (expected, 17)
 
 
@@ -101,6 +103,64 @@ def test_reading_options(run, folder):
     options = "--format edgelist --delimiter : --header --columns p 3 --weight w"
     output, _ = run(f"partition odd.graph -k 2 --json {options}")
     assert json.loads(output)["communities"] == [["a", "d"], ["b", "c"]]
+
+
+def test_sides_and_encoding(run, folder):
+    (folder / "r.csv").write_text("user,item\n1,1\n1,\xe9\n2,2\n", encoding="cp1252")
+    output, _ = run("partition r.csv -k 2 --method multilevel --json --bipartite --encoding cp1252")
+    assert json.loads(output)["communities"] == [["L1", "R1", "R\xe9"], ["L2", "R2"]]
+
+
+def test_modularity_is_networkx_s(run, folder):
+    G = nx.les_miserables_graph()
+    G.add_edge("Valjean", "Valjean", weight=40)
+    nx.write_gml(G, "g.gml")
+    result = json.loads(run("partition g.gml -k 4 --method multilevel --json")[0])
+    assert result["modularity"] == pytest.approx(nx.community.modularity(G, result["communities"]))
+
+
+def test_a_signed_network_has_a_modularity_and_no_cut(run, folder):
+    (folder / "signed.txt").write_text("a b 1\nc d 1\nb c -2\n")
+    (folder / "sides.txt").write_text("a 0\nb 0\nc 1\nd 1\n")
+    result = json.loads(run("score signed.txt sides.txt --json")[0])
+    # Each sign has half of the weight, and modularities of 1/2 and -1/2.
+    assert (result["modularity"], result["mncut"]) == (pytest.approx(0.5), None)
+    assert "--method communities" in run("partition signed.txt -k 2 --method qr", status=1)[1]
+
+
+def test_a_file_s_own_names(run, folder):
+    G = nx.barbell_graph(3, 0)
+    nx.set_node_attributes(G, dict(enumerate(["=a", *"bcdef"])), "name")
+    nx.write_graphml(G, "g.graphml")
+    run("partition g.graphml -k 2 -o out.csv")
+    assert (folder / "out.csv").read_text().startswith("node,community,name\n0,0,'=a\n1,0,b\n")
+    assert json.loads(run("partition g.graphml -k 2 --json")[0])["names"]["5"] == "f"
+    (folder / "truth.csv").write_text("=a,x\nb,x\nc,x\nd,y\ne,y\nf,y\n")
+    result = json.loads(run("score g.graphml out.csv --truth truth.csv --json")[0])
+    assert (result["compared_nodes"], result["variation_of_information"]) == (6, 0)
+
+
+def test_the_tables_that_describe_a_partition(run, folder):
+    pytest.importorskip("pandas")
+
+    def table(name):
+        return list(csv.DictReader((folder / name).read_text(encoding="utf-8").splitlines()))
+
+    run("partition g.csv -k 2 --community-table c.csv --node-table n.csv")
+    assert [(row["community"], row["size"]) for row in table("c.csv")] == [("0", "5"), ("1", "4")]
+    assert float(table("c.csv")[1]["conductance"]) == pytest.approx(1 / 13)
+    assert {row["node"]: float(row["confidence"]) for row in table("n.csv")}["v"] == 3 / 4
+    assert json.loads(run("score g.csv n.csv --json")[0])["mncut"] == pytest.approx(MNCUT)
+    (folder / "g.gexf").write_text(
+        '<gexf><graph><node id="1" label="=a"/><node id="2" label="b"/>'
+        '<edge source="1" target="2"/></graph></gexf>'
+    )
+    (folder / "one.csv").write_text("1,all\n2,all\n")
+    run("score g.gexf one.csv --no-bound --community-table c.csv")
+    assert [table("c.csv")[0][name] for name in ("community", "leading_members")] == [
+        "all",
+        "'=a / b",
+    ]
 
 
 def test_score_reads_back_what_partition_wrote(run):
@@ -139,6 +199,19 @@ def test_plots(run, folder):
     assert b"<svg" in (folder / "criteria.svg").read_bytes()
 
 
+def test_a_picture_has_the_file_s_names_and_positions(run, folder, monkeypatch):
+    pytest.importorskip("matplotlib")
+    G = nx.barbell_graph(3, 0)
+    for node, values in G.nodes.items():
+        values.update(name=f"Person{node}", x=float(node), y=node % 2)
+    nx.write_graphml(G, "g.graphml")
+    draw = mock.Mock(wraps=nx_spectralcut.plot.communities)
+    monkeypatch.setattr(nx_spectralcut.plot, "communities", draw)
+    run("partition g.graphml -k 2 --plot parts.svg")
+    assert "Person2" in (folder / "parts.svg").read_text(encoding="utf-8")
+    assert draw.call_args.kwargs["pos"].tolist() == [[node, node % 2] for node in G]
+
+
 def test_a_missing_extra_gives_the_install_command(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "nx-spectralcut[plot]" in run("partition g.csv --plot parts.png", status=1)[1]
@@ -171,12 +244,16 @@ def test_a_fringe_cut_is_one_line_of_warning(run):
         ("partition g.csv --effort fast", 2, "--effort does not apply"),
         ("partition g.csv -o ./g.csv", 2, "overwrite the input"),
         ("partition g.csv -k 2 --fixed parts.csv -o parts.csv", 2, "overwrite the input"),
+        ("score g.csv parts.csv --node-table parts.csv", 2, "overwrite the input"),
+        ("partition g.csv -o a.csv --node-table a.csv", 2, "another result"),
         ("partition g.csv -o out.xlsx", 2, ".graphml"),
         ("partition g.csv -o nowhere/out.csv", 2, "no folder"),
         ("partition missing.csv", 1, "missing.csv: No such file"),
         ("partition g.csv -k 10", 1, "9"),
         ("partition g.csv --threads 0", 1, "thread count"),
-        ("partition years.csv", 1, "pass --weight 'year' to use them, or --unweighted"),
+        ("partition years.csv", 1, "pass --weight 'year' if that measures"),
+        ("partition times.txt", 1, "pass --columns 2 3, which"),
+        ("partition ratings.csv", 1, "pass --bipartite if"),
         ("partition empty.net", 1, "no nodes"),
         ("score g.csv years.csv", 1, "years.csv: found no row"),
         ("score g.csv short.csv", 1, "short.csv: node 'y' is missing"),
@@ -186,6 +263,8 @@ def test_a_fringe_cut_is_one_line_of_warning(run):
 )
 def test_errors_are_one_line(run, folder, line, status, message):
     (folder / "years.csv").write_text("source,target,year\na,b,1999\n")
+    (folder / "times.txt").write_text("".join(f"{n}00 {n} {n % 6 + 1}\n" for n in range(1, 7)))
+    (folder / "ratings.csv").write_text("user,item\n1,2\n2,2\n")
     (folder / "empty.net").write_text("*Vertices 0\n")
     (folder / "short.csv").write_text(TABLE.removesuffix("y,1\n"), encoding="utf-8")
     (folder / "long.csv").write_text(TABLE + "z,1\n", encoding="utf-8")
@@ -216,6 +295,17 @@ def test_ctrl_c_while_saving_leaves_the_old_file(run, folder, monkeypatch):
 
 
 @posix_only
+def test_sigterm_while_saving_leaves_the_old_file_and_no_draft(folder):
+    child = in_child(
+        "import os, signal\n"
+        "os.fsync = lambda _: signal.raise_signal(signal.SIGTERM)\n"
+        "sys.exit(main('partition g.csv -k 3 --method multilevel -o parts.csv'.split()))"
+    )
+    assert (child.returncode, (folder / "parts.csv").read_text(encoding="utf-8")) == (143, TABLE)
+    assert sorted(os.listdir()) == ["g.csv", "parts.csv"]
+
+
+@posix_only
 def test_a_write_that_the_system_refuses_leaves_the_old_file(folder):
     child = in_child(
         "import resource\n"
@@ -235,6 +325,14 @@ def test_standard_output_on_a_full_disk():
         child = in_child("sys.exit(main('score g.csv parts.csv --no-bound'.split()))", stdout=full)
     assert child.returncode == 1
     assert child.stderr == b"spectralcut: error: standard output: No space left on device\n"
+
+
+@posix_only
+def test_saving_to_standard_output_keeps_what_the_shell_appends_to(folder):
+    (folder / "log").write_text("earlier\n")
+    with (folder / "log").open("ab") as log:
+        in_child("main('partition g.csv -k 2 -o /dev/stdout'.split())", stdout=log)
+    assert (folder / "log").read_text(encoding="utf-8") == "earlier\n" + TABLE
 
 
 @posix_only

@@ -7,7 +7,7 @@ import lzma
 import networkx as nx
 import pytest
 
-from nx_spectralcut import read_graph
+from nx_spectralcut import multiway_ncut, read_graph
 
 CLEAN = "Source,Target,Weight\nAnn,Bob,2.5\nBob,007,1200\n007,NA,3\n"
 ROWS = CLEAN.partition("\n")[2]
@@ -114,13 +114,13 @@ def test_nodes_come_in_networkx_order(tmp_path):
     [
         ("who,whom\na,b\nb,c\n", "line 1.*header=True", {"header": True}, [1, 1]),
         ("who,whom\na,b\nb,c\n", "line 1.*header=False", {"header": False}, [1, 1, 1]),
-        ("2 10\n" + "1 2\n" * 10, "line 1.*numbers of nodes", {"header": True}, [10]),
+        ("2 10\n" + "1 2\n" * 10, "line 1.*counts", {"header": True}, [10]),
         ("go,to\nfrom,to\n", "line 2.*header=False", {"header": False}, [1, 1]),
         ("source,target,calls\na,b,4\n", "weight='calls'", {"weight": "Calls"}, [4]),
         ("source,target,year\na,b,1999\n", "weight=None", {"weight": None}, [1]),
-        ("a b 7 4\n", "line 1.*4 columns", {"weight": 4}, [4]),
-        ("1 2 1082040961\n", "line 1.*timestamps", {"weight": 3}, [1082040961]),
-        ("a,b,friend\nb,c,foe\n", "line 1.*'friend'", {"weight": None}, [1, 1]),
+        ("a b 7 4\n", "weight=3 or weight=4", {"weight": 4}, [4]),
+        ("1 2 2004\n2 3 1999\n", "line 1.*times", {"weight": 3}, [2004, 1999]),
+        ("a,b,friend\nb,c,foe\n", "line 1.*no numbers.*a b friend", {"weight": None}, [1, 1]),
         ("kind,a,b,weight\nx,p,q,2\n", "columns=", {"columns": ("A", 3)}, [2]),
         ("a:b:2\n", "line 1.*delimiter=", {"delimiter": ":"}, [2]),
     ],
@@ -137,7 +137,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(read, text, message,
         ("", "empty"),
         ("# nothing\n", "only comments"),
         ("source,target\n", "no edges"),
-        (CLEAN + "\nAnn,NA,-1\n", "line 6.*'-1'"),
+        (CLEAN + "\nAnn,NA,inf\n", "line 6.*'inf'"),
         (CLEAN + "Ann,NA,nan\n", "line 5.*'nan'"),
         (CLEAN + "Ann,NA,\n", "line 5.*''"),
         (CLEAN + "Ann,NA,1,5\n", "line 5.*found 4"),
@@ -168,7 +168,7 @@ def test_a_fault_is_named_with_its_file_and_line(read, content, message):
     ("options", "message"),
     [
         ({"format": "xlsx"}, "one of edgelist"),
-        ({"format": "gml", "header": True}, "applies to edge lists"),
+        ({"format": "gml", "header": True}, "header does not apply"),
         ({"weight": "cost"}, "no 'cost'"),
         ({"weight": 9}, "no column 9"),
         ({"weight": 1}, "different columns"),
@@ -176,8 +176,63 @@ def test_a_fault_is_named_with_its_file_and_line(read, content, message):
         ({"columns": "ab"}, "two names"),
         ({"columns": ("a", "b")}, "no column 'a'"),
         ({"delimiter": "::"}, "one character"),
+        ({"encoding": "klingon"}, "no text encoding"),
     ],
 )
 def test_bad_options(read, options, message):
     with pytest.raises(nx.NetworkXError, match=message):
         read(CLEAN, **options)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig", "mac-roman"])
+def test_other_encodings_are_named_not_guessed(read, encoding):
+    saved = "from,to\r\nZo\xeb,b\r\n".encode(encoding)
+    assert read(saved, encoding=encoding) == {("Zo\xeb", "b"): 1}
+
+
+def test_negative_weights_are_kept_for_communities_and_refused_by_cuts(read, tmp_path):
+    assert read("% sym signed\n1 2 -1\n2 3 1\n") == {("1", "2"): -1, ("2", "3"): 1}
+    with pytest.raises(nx.NetworkXError, match="signed network"):
+        multiway_ncut(read_graph(tmp_path / "edges.csv"), 2)
+
+
+@pytest.mark.parametrize("weight", ["weight", None])
+def test_konect_events_leave_the_edges_that_were_not_removed(read, weight):
+    events = "1 2 +1 10\n2 3 +1 11\n3 4 +1 12\n2 1 -1 13\n3 4 -1 14\n3 4 +1 15\n"
+    assert read("% sym dynamic\n" + events, weight=weight) == {("2", "3"): 1, ("3", "4"): 1}
+    assert ("1", "2") in read("% asym dynamic\n" + events, weight=weight)
+
+
+def test_sides(tmp_path):
+    (path := tmp_path / "edges").write_text("ann,tea\nbob,tea\nann,jam\n")
+    G = read_graph(path, bipartite=True)
+    assert dict(zip(G, G.sides, strict=True)) == {"ann": 0, "bob": 0, "tea": 1, "jam": 1}
+    assert read_graph(path).sides is None
+    path.write_text("% bip unweighted\n1 1\n1 2\n")
+    assert read_graph(path).sides.tolist() == [False, True, True]
+
+
+def test_numpy_scalars_in_dictionaries(read):
+    text = "# a note\n0 1 {'weight': np.float64(2.5), 'seen': np.True_}\n1 2 {}\n"
+    assert read(text) == {("0", "1"): 2.5, ("1", "2"): 1}
+    assert read(text, bipartite=True) == {("L0", "R1"): 2.5, ("L1", "R2"): 1}
+    assert read("# settings {'seed': 1}\n0 1 3\n") == {("0", "1"): 3}
+
+
+def test_parquet(tmp_path):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+
+    def edges(columns, **options):
+        parquet.write_table(arrow.table(columns), tmp_path / "g.parquet", row_group_size=1)
+        return list(
+            read_graph(tmp_path / "g.parquet", **options).to_networkx().edges.data("weight")
+        )
+
+    numbered = {"Weight": [2, -3], "target": [7, 8], "source": [5, 7]}
+    assert edges(numbered) == [("5", "7", 2), ("7", "8", -3)]
+    named = {"a": arrow.array(["x", " y"]).dictionary_encode(), "b": ["y", "z"]}
+    assert edges(named | {"__index_level_0__": [4, 9]}) == [("x", "y", 1), ("y", "z", 1)]
+    assert edges(named | {"calls": [4, 9]}, weight="calls") == [("x", "y", 4), ("y", "z", 9)]
+    for fault, message in ("source", "line 3.*two nodes"), ("Weight", "line 3.*weight"):
+        with pytest.raises(nx.NetworkXError, match=message):
+            edges(numbered | {fault: [1, None]})

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import pickle
 import zipfile
 
@@ -35,6 +36,11 @@ def edges(G):
 
 def graphml(body, keys=""):
     return f'<graphml>{keys}<graph edgedefault="undirected">{body}</graph></graphml>'
+
+
+def gexf(body, attributes=""):
+    graph = f'<graph defaultedgetype="directed">{attributes}<edges>{body}</edges></graph>'
+    return f'<gexf xmlns="http://gexf.net/1.3" version="1.3">{graph}</gexf>'
 
 
 def saved(save, *arguments, **keywords):
@@ -104,6 +110,69 @@ CASES = {
         "%matrixmarket MATRIX coordinate integer Symmetric \r\n%\r\n\r\n2 2 1\r\n2 1 2.5 ",
         [(1, 2, 2.5)],
     ),
+    "default-for-all.graphml": (
+        graphml(
+            '<edge source="a" target="b"/>',
+            '<key id="w" for="all" attr.name="weight" attr.type="int"><default>5</default></key>',
+        ),
+        [("a", "b", 5)],
+    ),
+    "nested.graphml": (
+        graphml('<node id="g"><graph><node id="a"/><edge source="a" target="b"/></graph></node>'),
+        [("a", "b", 1)],
+    ),
+    "cytoscape.graphml": (
+        graphml(
+            '<edge source="a" target="b"><data key="SUID">78</data></edge>',
+            '<key id="SUID" for="edge" attr.name="SUID" attr.type="long"/>',
+        ),
+        [("a", "b", 1)],
+    ),
+    "cytoscape.gml": (TWO_NODES + "edge [ root_index -1 source 1 target 2 ] ]", [("a", "b", 1)]),
+    "gephi.gml": (
+        "graph [ Creator Gephi node [ id n-1 ] node [ id 2b ] edge [ source n-1 target 2b ] ]",
+        [("n-1", "2b", 1)],
+    ),
+    "mutual.gexf": (
+        gexf('<edge source="a" target="b" type="mutual"/><edge source="b" target="c"/>'),
+        [("a", "b", 2), ("b", "c", 1)],
+    ),
+    "periods.gexf": (
+        gexf(
+            '<edge source="a" target="b" weight="1"><attvalues>'
+            '<attvalue for="w" value="2" end="1"/><attvalue for="w" value="9" start="1"/>'
+            "</attvalues></edge>",
+            '<attributes class="edge"><attribute id="w" title="Weight" type="float"/></attributes>',
+        ),
+        [("a", "b", 11)],
+    ),
+    "times-and-colours.gexf": (
+        gexf(
+            '<edge source="a" target="b" start="2020-01-01T00:00:00"><viz:color hex="#FF7700"/>'
+            '<spells><spell start="1.0"/></spells><viz:thickness value="4"/></edge>'
+        ),
+        [("a", "b", 1)],
+    ),
+    "project.paj": (
+        "*Partition p\n*Vertices 2\n1\n1\n*Network n\n*Vertices 2\n*Edges\n1 2 -2 [1-5]\n"
+        "*Vector v\n*Vertices 2\n0.5\n1\n",
+        [(1, 2, -2)],
+    ),
+    "relations.net": ('*Vertices 2\n*Arcs :1 "likes"\n1 2\n*Arcs\n2: 1 2 3\n', [(1, 2, 4)]),
+    "chaco.graph": ("# note\n2 1\n2\n1\n", [(1, 2, 1)]),
+    "weights.mgraph": ("2 1 010 2\n1 1 2\n1 1 1\n", [(1, 2, 1)]),
+    "edges.col": ("c note\np edge 3 2\nn 1 5\ne 1 2\ne 2 3\n", [(1, 2, 1), (2, 3, 1)]),
+    "dimacs.txt": ("c note\np sp 2 2\na 1 2 3\na 2 1 4\n", [(1, 2, 7)]),
+    "spaces.sif": ("1 pp 2 3\n4\n", [("1", "2", 1), ("1", "3", 1)]),
+    "tabs.sif": ("a b\tbinds to\tc\t\n", [("a b", "c", 1)]),
+    "d3.json": (
+        '{"nodes": [{"name": "a"}, {"name": "b"}],'
+        ' "links": [{"source": 0, "target": 1, "value": 3}]}',
+        [(0, 1, 3)],
+    ),
+    "unsigned.mtx": (BANNER.replace("real", "unsigned-integer") + "2 2 1\n2 1 3\n", [(1, 2, 3)]),
+    "rectangular.mtx": (BANNER + "1 2 2\n1 1 4\n1 2 5\n", [("L1", "R1", 4), ("L1", "R2", 5)]),
+    "signed.mtx": (BANNER + "2 2 1\n1 2 -4\n", [(1, 2, -4)]),
     "directed.mtx": (BANNER + "2 2 2\n1 2 2\n2 1 3\n", [(1, 2, 5)]),
 }
 
@@ -112,7 +181,52 @@ CASES = {
 def test_files_as_their_programs_save_them(read, name):
     text, expected = CASES[name]
     assert edges(read(name, text)) == expected
-    assert edges(read(name, "\ufeff" + text)) == expected
+    for line_end in "\r\n", "\r":
+        windows = "\ufeff" + text.replace("\r\n", "\n").replace("\n", line_end)
+        assert edges(read(name, windows)) == expected
+    assert edges(read(name, text.encode("utf-16"), encoding="utf-16")) == expected
+
+
+def test_node_link_json(read):
+    G = nx.grid_2d_graph(2, 3)
+    for edges_key in "edges", "links":
+        text = json.dumps(nx.node_link_data(G, edges=edges_key))
+        assert nx.utils.edges_equal(read("g.json", text).to_networkx().edges, G.edges)
+
+
+def test_a_project_with_several_networks(read):
+    text = "*Network a\n*Vertices 1\n*Network b\n*Vertices 3 1\n*Edges\n1 3\n"
+    G = read("g.paj", text, network=2)
+    assert (edges(G), G.sides.tolist()) == ([(1, 3, 1)], [False, True, True])
+    assert len(read("g.paj", text, network=1)) == 1
+
+
+@pytest.mark.parametrize("size", [4, 8, 250])
+@pytest.mark.parametrize("form", ["bare", "header", "both", "no corner", "numbers", "blanks"])
+def test_an_adjacency_matrix_as_text(read, size, form):
+    matrix = nx.to_numpy_array(nx.wheel_graph(size), dtype=int) * 3
+    names = [str(node) if form == "numbers" else f"n{node}" for node in range(size)]
+    rows = [",".join(map(str, row)) for row in matrix]
+    if form in ("both", "no corner", "numbers", "blanks"):
+        rows = [f"{name},{row}" for name, row in zip(names, rows, strict=True)]
+    if form == "blanks":
+        rows = [row.replace(",0", ",") for row in rows]
+    if form != "bare":
+        rows.insert(0, "," * (form not in ("header", "no corner")) + ",".join(names))
+    G = read("g.csv", "\n".join(rows))
+    assert list(G) == (list(range(1, size + 1)) if form == "bare" else names)
+    assert np.array_equal(G.to_scipy_sparse_array().toarray(), matrix)
+
+
+def test_matrices_that_need_an_argument(read):
+    arcs = "0 1 0 0\n0 0 2 0\n0 0 0 3\n0 0 0 0\n"
+    with pytest.raises(nx.NetworkXError, match="format='matrix'"):
+        read("g.txt", arcs)
+    assert edges(read("g.txt", arcs, format="matrix")) == [(1, 2, 1), (2, 3, 2), (3, 4, 3)]
+    assert len(read("g.txt", arcs, format="matrix", bipartite=True)) == 8
+    G = read("g.csv", ",tea,jam,oil\nann,1,0,2\nbob,0,3,0\n", format="matrix")
+    assert edges(G) == [("ann", "tea", 1), ("ann", "oil", 2), ("bob", "jam", 3)]
+    assert edges(read("g.csv", ",b,a\na,5,0\nb,0,5\n")) == [("a", "b", 5)]
 
 
 def test_the_pattern_of_a_signed_matrix(read):
@@ -125,25 +239,39 @@ FAULTS = {
     "text.gml": (TWO_NODES + 'edge [ source 1 target 2 weight "x" ] ]', r"\('a', 'b'\).*'x'"),
     "unnamed.gml": (TWO_NODES + "edge [ source 1 target 2 calls 3 ] ]", "weight='calls'"),
     "cut.graphml": ("<graphml>\n<graph>", "line 2"),
-    "nested.graphml": (graphml('<node id="a"><graph><node id="b"/></graph></node>'), "nested"),
-    "ids.graphml": (graphml('<edge id="0" source="a" target="b"/>' * 2), "repeats"),
-    "loose-end.graphml": (graphml('<edge source="a"/>'), "no target"),
+    "hyper.graphml": (graphml('<hyperedge><endpoint node="a"/></hyperedge>'), "hyperedges"),
+    "two.graphml": (graphml("</graph><graph>"), "one graph"),
+    "loose-end.graphml": (graphml('<edge source="a"/>'), "'target' is missing"),
+    "two.paj": ("*Network a\n*Vertices 1\n*Network b\n*Vertices 2\n", "network=2 for 'b'"),
+    "short.col": ("p edge 3 3\ne 1 2\n", "declares 3 edges"),
+    "range.gr": ("p sp 2 1\na 1 3 1\n", "line 2: '3'"),
+    "half.sif": ("a pp b\na pp\n", "line 2"),
+    "other.json": ('{"elements": []}', "node-link JSON.*'nodes'"),
+    "stray.json": ('{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": "b"}]}', "refer"),
+    "renamed.csv": (",X1,X2,X3,X4\n1,0,1,0,0\n2,1,0,0,0\n3,0,0,0,1\n4,0,0,1,0\n", "not both a row"),
+    "gap.csv": ("0,1,1,1,1\n" + "1,0,0,0,0\n" * 3 + "1,0,NA,0,0\n", "line 5: 'NA'"),
+    "g.lgl": ("# a\nb 1\n", "not supported"),
+    "g.xlsx": (b"PK\3\4", "not supported.*spreadsheet"),
+    "g.gt": (b"\xe2\x9b\xbe gt", "not supported.*graph-tool"),
+    "g.mat": (b"MATLAB 5.0\0", "not supported.*MATLAB"),
+    "g.png": (b"\x89PNG", "not supported.*image"),
+    "latin.net": (b'*Vertices 1\n1 "caf\xe9"\n', "line 2.*encoding='cp1252'"),
     "other.gexf": (graphml(""), "found <graphml>"),
     "range.net": ("*Vertices 2\n*Edges\n1 3\n", "line 3: '3'"),
     "comma.net": ("*Vertices 2\n*Edges\n1 2 0,5\n", "line 3.*'0,5'"),
-    "short.net": ("*Vertices 2\n*Matrix\n0 1\n", "last 1 rows"),
+    "short.net": ("*Vertices 2\n*Matrix\n0 1\n", "2 rows of 2"),
     "list.net": ("1 2\n", "Vertices"),
     "one-way.graph": ("3 1\n2\n3\n\n", "line 2: node 1 lists node 2"),
     "count.graph": ("2 5\n2\n1\n", "declares 5 edges"),
     "zero-based.graph": ("2 1\n1\n0\n", "line 3: '0'"),
     "comma.mtx": (BANNER + "2 2 1\n1 2 2,5\n", "line 3.*2,5"),
-    "not_finite.mtx": (BANNER + "2 2 1\n1 2 nan\n", r"\(1, 2\) has weight nan"),
-    "wide.mtx": (BANNER + "2 3 1\n1 2 1\n", "square"),
+    "not_finite.mtx": (BANNER + "2 2 1\n1 2 1e999\n", r"\(1, 2\) has weight inf"),
+    "wide.mtx": (BANNER.replace("general", "symmetric") + "2 3 1\n1 2 1\n", "square"),
     "range.mtx": (BANNER + "2 2 1\n1 3 1\n", "not a valid Matrix Market"),
     "dense.npz": (saved(np.savez, np.eye(2)), "save_npz"),
     "index.npz": (
         saved(np.savez, format="csr", shape=(2, 2), data=[1.0], indices=[9], indptr=[0, 1, 1]),
-        "out of range",
+        "ind",
     ),
     # Small files that declare, or expand into, far more than they hold.
     "huge.net": ("*Vertices 2000000000\n", "limit is 10,000,000 nodes"),

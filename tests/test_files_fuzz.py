@@ -1,4 +1,4 @@
-"""Damaged files give a graph or a NetworkXError, and the two edge-list readers agree.
+"""Damaged files give a graph or a NetworkXError, and PyArrow splits rows as csv does.
 
 FUZZ_EXAMPLES sets the length of the run.
 """
@@ -11,9 +11,9 @@ import networkx as nx
 import pytest
 
 from nx_spectralcut import read_graph
-from nx_spectralcut.adapters.files import bulk
-from nx_spectralcut.adapters.files.columns import find_layout
-from nx_spectralcut.adapters.files.edge_lists import read_by_row
+from nx_spectralcut.adapters.files import fields
+from nx_spectralcut.adapters.files.contents import Contents, Options
+from nx_spectralcut.adapters.files.layout import find_layout
 from nx_spectralcut.adapters.files.partition_tables import partition_csv, read_labels
 from nx_spectralcut.adapters.files.tables import Table
 
@@ -34,6 +34,12 @@ SAMPLES = {
     "dictionaries.txt": "a b {'weight': 2}\nb c {}\n",
     "g.net": '*Vertices 2\n1 "a" 0 1\n2 "b"\n*Arcs\n1 2 3 c Red\n*Edgeslist\n1 2\n'
     "*Matrix\n0 1\n1 0",
+    "g.paj": "*Network n\n*Vertices 2\n*Arcs :1\n1: 1 2\n*Partition p\n*Vertices 2\n1\n2\n",
+    "g.sif": "a pp b c\nd\n",
+    "g.gr": "c note\np sp 2 1\na 1 2 3\n",
+    "g.json": '{"nodes": [{"id": 1}, {"id": 2}],'
+    ' "links": [{"source": 1, "target": 2, "value": 1}]}',
+    "matrix.csv": ",a,b,c\na,0,1,2\nb,1,0,0\nc,2,0,0\n",
     "g.graph": "3 2 11\n1 2 5\n1 1 5 3 2\n1 2 2\n",
     "g.mtx": "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 1.5\n3 2 2\n",
     "array.mtx": "%%MatrixMarket matrix array real symmetric\n2 2\n0\n1\n0\n",
@@ -70,9 +76,10 @@ def test_a_damaged_graph_file(tmp_path, name, edits, weight):
         matrix = G.to_scipy_sparse_array()
         assert len(set(G)) == len(G)
         assert (matrix != matrix.T).nnz == 0
-        assert (matrix.data > 0).all()
+        assert (matrix.data != 0).all()
 
 
+@pytest.mark.filterwarnings("ignore:.*read as two parts")
 @seeded
 @hypothesis.given(
     text=st.sampled_from(["node,community\n1,0\n2,1\n", "1 a\n2 b", "0\n1"]), edits=EDITS
@@ -80,14 +87,19 @@ def test_a_damaged_graph_file(tmp_path, name, edits, weight):
 def test_a_damaged_partition_file(tmp_path, text, edits):
     (tmp_path / "parts").write_bytes(damaged(text, edits))
     with suppress(nx.NetworkXError):
-        assert set(read_labels(tmp_path / "parts", range(1, 3)).known) <= {1, 2}
+        assert set(
+            read_labels(
+                tmp_path / "parts", Contents(range(1, 3), [], [], [], is_numbered=True)
+            ).known
+        ) <= {1, 2}
 
 
 @seeded
 @hypothesis.given(st.lists(st.text("=+-@'\" ,;|#%\t\r\n1aé", max_size=4), min_size=1, unique=True))
 def test_any_names_come_back_from_a_partition_file(tmp_path, names):
-    (tmp_path / "parts").write_bytes(partition_csv(names, range(len(names))).encode())
-    known, unknown = read_labels(tmp_path / "parts", names)
+    contents = Contents(names, [], [], [])
+    (tmp_path / "parts").write_bytes(partition_csv(contents, range(len(names))).encode())
+    known, unknown = read_labels(tmp_path / "parts", contents)
     assert (known, unknown) == ({name: str(label) for label, name in enumerate(names)}, [])
 
 
@@ -103,10 +115,24 @@ REGULAR = [
 def both_ways(data):
     pytest.importorskip("pyarrow")
     table = Table(data)
-    layout = find_layout(table, "weight", None, None)
-    with mock.patch.object(bulk, "BULK_BYTES", 0):
-        quick = bulk.read_in_bulk(table, layout)
-    return quick and list(map(list, quick)), lambda: list(map(list, read_by_row(table, layout)))
+    layout = find_layout(table, Options())
+
+    def split(threshold):
+        with mock.patch.object(fields, "ARROW_BYTES", threshold):
+            edges = fields.split_fields(table, layout)
+        return (
+            edges.nodes,
+            edges.sources.tolist(),
+            edges.targets.tolist(),
+            str(edges.weights.tolist()),
+        )
+
+    try:
+        with mock.patch.object(table, "rows", side_effect=NotImplementedError):
+            quick = split(0)
+    except NotImplementedError:
+        quick = None
+    return quick, lambda: split(len(data) + 1)
 
 
 @pytest.mark.parametrize("text", REGULAR)
@@ -130,7 +156,7 @@ def test_bulk_reading_agrees_or_declines(text, edits):
 def test_a_list_of_many_blocks(tmp_path, node):
     rows = [(node.format(row % 997), node.format(row // 31)) for row in range(150_000)]
     data = "".join(f"{source}\t{target}\n" for source, target in rows).encode()
-    assert len(data) > bulk.BULK_BYTES
+    assert len(data) > fields.ARROW_BYTES
     quick, by_row = both_ways(data)
     assert quick == by_row()
     (tmp_path / "edges").write_bytes(data + b"1\t2\t3\n")

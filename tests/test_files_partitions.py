@@ -4,12 +4,14 @@ import csv
 import errno
 import io
 import os
+from xml.etree import ElementTree
 
 import networkx as nx
 import pytest
 
 from nx_spectralcut.adapters.files.atomic import atomic_writer
-from nx_spectralcut.adapters.files.export import write_gexf, write_graphml
+from nx_spectralcut.adapters.files.contents import Contents, Options
+from nx_spectralcut.adapters.files.export import export
 from nx_spectralcut.adapters.files.partition_tables import partition_csv, read_labels
 from nx_spectralcut.adapters.files.reading import read_file
 
@@ -20,7 +22,9 @@ NODES = ["Zo\xeb", "007", "7"]
 def labels(tmp_path):
     def read(text, nodes=NODES):
         (tmp_path / "parts").write_bytes(text.encode())
-        return read_labels(tmp_path / "parts", nodes)
+        return read_labels(
+            tmp_path / "parts", Contents(nodes, [], [], [], is_numbered=isinstance(nodes, range))
+        )
 
     return read
 
@@ -32,6 +36,7 @@ def labels(tmp_path):
         "\ufeffResults\r\n\r\nCOMMUNITY;Node\r\n0;Zo\xeb\r\n;\r\n0; 007 \r\n1;7",
         "# known\nZoe\u0308 0\n007\t0.0\n7 1e0\n",
         "member,club\nZo\xeb,0\n007,0\n7,1\n",
+        "Id,Label,Department\nZo\xeb,Z,0\n007,Bond,0\n7,Seven,1\n",
         "Id,Label,modularity_class\nZo\xeb,Z,0\n007,Bond,0\n7,Seven,1\n",
     ],
 )
@@ -41,6 +46,18 @@ def test_saved_forms_give_the_same_labels(labels, text):
 
 def test_unknown_nodes_and_blank_labels(labels):
     assert labels("8,a\n007,b\n7,\n") == ({"007": "b"}, [(1, "8")])
+
+
+def test_labels_that_differ_in_case_stay_apart_with_a_warning(labels):
+    with pytest.warns(UserWarning, match="'Red' and 'red'.*two parts"):
+        assert labels("7,Red\n007,red\n").known == {"7": "Red", "007": "red"}
+
+
+def test_a_pajek_partition(tmp_path):
+    (tmp_path / "g.net").write_text('*Vertices 2\n1 "b"\n2 "a"\n')
+    (tmp_path / "g.clu").write_bytes(b"*Vertices 2\r\n  1\r\n  2\r\n")
+    _, contents = read_file(tmp_path / "g.net", Options())
+    assert read_labels(tmp_path / "g.clu", contents).known == {"b": "1", "a": "2"}
 
 
 def test_one_label_a_line_for_numbered_nodes(labels):
@@ -56,6 +73,7 @@ def test_one_label_a_line_for_numbered_nodes(labels):
         ("Zo\xeb,0\n007,n/a\n7,1\n", "line 2: the label 'n/a'"),
         ("7,a\n007,b,c\n", "line 2: expected 2"),
         ("0\n0\n1\n", "line 1: expected a node and its label"),
+        ("Id,Label,Team,City\n7,a,x,p\n007,b,x,p\n", "which of .* holds the labels"),
         ("x,0\ny,1\n", "no row of a node"),
     ],
 )
@@ -66,7 +84,7 @@ def test_faults_are_named(labels, text, message):
 
 def test_formulas_stay_text_and_come_back(labels):
     names = ["=1+1", "'=1+1", "+a", "-a", "@a", "\t=a", " =a", "a;=b", "a\n# b", "-5"]
-    text = partition_csv(names, range(len(names)))
+    text = partition_csv(Contents(names, [], [], []), range(len(names)))
     for delimiter in ",;":
         cells = [cell for row in csv.reader(io.StringIO(text), delimiter=delimiter) for cell in row]
         risky = [cell for cell in cells if cell.lstrip().startswith(("=", "+", "-", "@"))]
@@ -76,11 +94,10 @@ def test_formulas_stay_text_and_come_back(labels):
 
 def exported(tmp_path, name, text, suffix):
     (tmp_path / name).write_text(text, encoding="utf-8")
-    G, contents = read_file(tmp_path / name, None, "weight")
+    G, contents = read_file(tmp_path / name, Options(keeps_columns=True))
     path = tmp_path / f"out.{suffix}"
-    with path.open("wb") as stream:
-        {"graphml": write_graphml, "gexf": write_gexf}[suffix](contents, range(len(G)), stream)
-    again, _ = read_file(path, None, "weight")
+    path.write_text(export(contents, range(len(G)), suffix), encoding="utf-8")
+    again, _ = read_file(path, Options())
     assert (again.to_scipy_sparse_array() != G.to_scipy_sparse_array()).nnz == 0
     return getattr(nx, f"read_{suffix}")(path)
 
@@ -93,10 +110,11 @@ def test_a_gml_graph_keeps_its_attributes(tmp_path, suffix):
         edge [ source 2 target 1 value 3 type "calls" ] edge [ source 2 target 1 value 4 ] ]"""
     G = exported(tmp_path, "g.gml", text, suffix)
     first = {"label": "<é>", "community": 0, "input_community": "old", "size": 1.0, "x": 1.0}
-    assert first.items() <= G.nodes["<é>"].items()
-    assert G.nodes["<é>"]["tag"] == '["x", "y"]'
+    node = "<é>" if suffix == "gexf" else "_é_"  # GraphML's schema allows no "<" in an id.
+    assert first.items() <= G.nodes[node].items()
+    assert G.nodes[node]["tag"] == '["x", "y"]'
     assert "May" in G.nodes["b"].values()
-    assert list(G.edges(data="weight")) == [("b", "<é>", 3), ("b", "<é>", 4)]
+    assert list(G.edges(data="weight")) == [("b", node, 3), ("b", node, 4)]
     assert "calls" in next(iter(G.edges.values())).values()
 
 
@@ -118,6 +136,58 @@ def test_a_pajek_graph_keeps_labels_that_repeat(tmp_path, suffix):
     assert dict(G.nodes(data="label")) == {"1": "x", "2": "x"}
     assert {"shape": "box", "ic": "Red", "x": 0.1}.items() <= G.nodes["1"].items()
     assert G.edges["1", "2"]["c"] == "Blue"
+
+
+@pytest.mark.parametrize("suffix", ["graphml", "gexf"])
+def test_an_edge_list_keeps_its_columns_and_each_community_gets_a_colour(tmp_path, suffix):
+    rows = "".join(f"n{node},n{node + 1},kin\n" for node in range(40))
+    G = exported(tmp_path, "g.csv", "from,to,bond\n" + rows, suffix)
+    assert {bond for *_, bond in G.edges(data="bond")} == {"kin"}
+    drawn = [values["viz"]["color"] if suffix == "gexf" else values for values in G.nodes.values()]
+    assert len({(colour["r"], colour["g"], colour["b"]) for colour in drawn}) == 41
+
+
+def test_graphml_ids_and_attribute_names_are_tokens(tmp_path):
+    G = exported(tmp_path, "g.csv", "from,to,met at\na b,a_b,x\na_b,a+b,y\n", "graphml")
+    assert dict(G.nodes(data="label")) == {"a_b.0": "a b", "a_b": "a_b", "a_b.2": "a+b"}
+    assert G.edges["a_b", "a_b.2"]["met_at"] == "y"
+
+
+def test_a_gexf_export_adds_to_the_document(tmp_path):
+    text = """<gexf xmlns="http://www.gexf.net/1.3" xmlns:viz="http://www.gexf.net/1.3/viz"
+        version="1.3"><graph mode="dynamic" timeformat="date"><attributes class="node">
+        <attribute id="0" title="community" type="string"/></attributes><nodes>
+        <node id="a"><attvalues><attvalue for="0" value="old"/></attvalues>
+        <viz:shape value="square"/>
+        <spells><spell start="2020-01-01"/></spells><viz:color r="9" g="8" b="7"/></node>
+        <node id="b"/></nodes>
+        <edges><edge source="a" target="b" kind="friend"><viz:color r="1" g="2" b="3"/>
+        <viz:thickness value="4"/></edge></edges></graph></gexf>"""
+    (tmp_path / "g.gexf").write_text(text)
+    saved = export(read_file(tmp_path / "g.gexf", Options())[1], [0, 1], "gexf")
+    root = ElementTree.fromstring(saved)
+    node, edge = root.find(".//{*}node"), root.find(".//{*}edge")
+    assert root.tag == "{http://gexf.net/1.3}gexf"
+    assert node.find(".//{*}spell").attrib == {"start": "2020-01-01"}
+    assert node.find("{http://gexf.net/1.3/viz}shape").get("value") == "square"
+    assert len(node.findall("{*}color")) == len(node.findall("{*}attvalues")) == 1
+    assert [edge.get("kind"), edge[0].get("g"), edge[1].get("value")] == ["friend", "2", "4"]
+    (tmp_path / "g.gexf").write_text(saved)
+    values = read_file(tmp_path / "g.gexf", Options())[1].node_attributes[0]
+    assert {"community": 0, "input_community": "old", "input_r": 9}.items() <= values.items()
+
+
+@pytest.mark.parametrize("suffix", ["graphml", "gexf"])
+def test_a_yed_drawing_is_kept_and_an_empty_default_is_no_value(tmp_path, suffix):
+    text = """<graphml xmlns:y="http://www.yworks.com/xml/graphml">
+        <key id="d0" for="node" attr.name="note" attr.type="string"><default/></key>
+        <key id="d1" for="node" yfiles.type="nodegraphics"/><graph><node id="n0"><data key="d1">
+        <y:ShapeNode><y:Geometry x="1.0" y="2.0"/><y:Fill color="#FFCC00"/>
+        <y:NodeLabel>alpha</y:NodeLabel></y:ShapeNode></data></node></graph></graphml>"""
+    values = exported(tmp_path, "g.graphml", text, suffix).nodes["n0"]
+    assert {"x": 1.0, "y": 2.0, "fill": "#FFCC00", "label": "alpha"}.items() <= values.items()
+    assert "note" not in values
+    assert ("<y:Fill" in (tmp_path / f"out.{suffix}").read_text()) == (suffix == "graphml")
 
 
 def test_a_name_that_xml_cannot_hold(tmp_path):

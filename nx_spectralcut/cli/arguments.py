@@ -3,6 +3,7 @@
 import argparse
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,9 +16,15 @@ METHOD_OPTIONS = {
     "spectral-rounding": ("scheme", "refine"),
     **dict.fromkeys(CUT_METHODS, ("effort", "refine", "fixed", "min_size", "max_size")),
 }
+GRAPH_SUFFIXES = (".graphml", ".gexf")
+# Each option that names a file to write: its extensions, and the module and extra that it needs.
 # A name with no extension, such as /dev/stdout, gets CSV.
-_OUTPUT_SUFFIXES = ("", ".csv", ".graphml", ".gexf")
-_PLOT_SUFFIXES = (".png", ".pdf", ".svg")
+DESTINATIONS = {
+    "output": (("", ".csv", *GRAPH_SUFFIXES), None),
+    "community_table": (("", ".csv"), ("pandas", "pandas")),
+    "node_table": (("", ".csv"), ("pandas", "pandas")),
+    "plot": ((".png", ".pdf", ".svg"), ("matplotlib", "plot")),
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,15 +37,11 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"spectralcut {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     subparsers = {}
-    for name, summary, add_options in [
-        ("partition", "find communities or a low cut, and print each node's part", _partition),
-        ("score", "measure a partition, and compare it with known labels", _score),
-        ("select-k", "compare numbers of parts, and choose one", _select_k),
-    ]:
+    for name, (summary, add_options) in COMMANDS.items():
         subparsers[name] = command = commands.add_parser(name, help=summary, description=summary)
-        command.add_argument("file", type=Path, metavar="FILE", help="the graph")
         add_options(command)
-        _shared(command)
+        command.add_argument("--json", action="store_true", help="print the result as JSON")
+        command.add_argument("--threads", type=int, metavar="N", help="use at most N threads")
     options = parser.parse_args(argv)
     if problem := _method_problem(options) or _destination_problem(options):
         subparsers[options.command].error(problem)
@@ -46,6 +49,7 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _partition(parser: argparse.ArgumentParser) -> None:
+    _graph_file(parser)
     add = parser.add_argument
     add("-k", type=int, help="the number of parts (default: chosen, for communities only)")
     add(
@@ -63,17 +67,20 @@ def _partition(parser: argparse.ArgumentParser) -> None:
     add("--min-size", type=int, metavar="N", help="the fewest nodes in a part")
     add("--max-size", type=int, metavar="N", help="the most nodes in a part")
     add("--fixed", type=Path, metavar="LABELS", help="a table of nodes whose part is known")
-    _results(parser, "the partition", "the graph, laid out by community")
+    _results(parser, "the partition", "the graph, coloured by community")
 
 
 def _score(parser: argparse.ArgumentParser) -> None:
+    _graph_file(parser)
     add = parser.add_argument
     add("parts", type=Path, metavar="PARTS", help="a table of each node and its part")
     add("--truth", type=Path, metavar="LABELS", help="a table of known labels to compare with")
     add("--no-bound", dest="bound", action="store_false", help="skip what needs eigenvectors")
+    _tables(parser)
 
 
 def _select_k(parser: argparse.ArgumentParser) -> None:
+    _graph_file(parser)
     add = parser.add_argument
     add("--k-min", type=int, metavar="K", help="the fewest parts to try (default: 2)")
     add("--k-max", type=int, metavar="K", help="the most parts to try (default: 12)")
@@ -81,20 +88,38 @@ def _select_k(parser: argparse.ArgumentParser) -> None:
     _results(parser, "the chosen partition", "each criterion against k")
 
 
+# Each runs the function of its name in `commands`.
+COMMANDS = {
+    "partition": ("find communities or a low cut, and print each node's part", _partition),
+    "score": ("measure a partition, and compare it with known labels", _score),
+    "select-k": ("compare numbers of parts, and choose one", _select_k),
+}
+
+
 def _results(parser: argparse.ArgumentParser, saved: str, drawn: str) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, metavar="OUT", help=f"save {saved} as .csv, .graphml or .gexf")
     add("--plot", type=Path, metavar="IMAGE", help=f"draw {drawn}, as .png, .pdf or .svg")
+    _tables(parser)
     add("--seed", type=int, default=0, help="the random seed (default: 0)")
     add("-q", "--quiet", action="store_true", help="show no summary and no progress bar")
 
 
-def _shared(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.add_argument("--threads", type=int, metavar="N", help="use at most N threads")
+def _tables(parser: argparse.ArgumentParser) -> None:
+    add = partial(parser.add_argument, type=Path, metavar="CSV")
+    add("--community-table", help="save each part's size, conductance and leading members")
+    add("--node-table", help="save each node's part, confidence and participation")
+
+
+def _graph_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="the graph")
     reading = parser.add_argument_group("reading FILE")
     add = reading.add_argument
-    add("--format", help="edgelist, gml, graphml, gexf, pajek, mtx, metis or npz")
+    add(
+        "--format",
+        help="edgelist, parquet, matrix, mtx, npz, gml, graphml, gexf, json, sif, pajek, metis "
+        "or dimacs",
+    )
     weights = reading.add_mutually_exclusive_group()
     weights.add_argument(
         "--weight",
@@ -109,6 +134,13 @@ def _shared(parser: argparse.ArgumentParser) -> None:
     add("--columns", type=_column, nargs=2, metavar=("SOURCE", "TARGET"), help="the nodes' columns")
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     add("--delimiter", type=_delimiter, metavar="CHARACTER", help=r"between fields; \t is a tab")
+    add(
+        "--bipartite",
+        action=argparse.BooleanOptionalAction,
+        help="whether the two columns of nodes, or a matrix's rows and columns, are two sides",
+    )
+    add("--encoding", metavar="NAME", help="of the text, such as cp1252 (default: utf-8)")
+    add("--network", type=int, metavar="N", help="which network of a Pajek project to read")
 
 
 def _column(text: str) -> str | int:
@@ -133,13 +165,18 @@ def _method_problem(options: argparse.Namespace) -> str | None:
 
 def _destination_problem(options: argparse.Namespace) -> str | None:
     """Why a result could not be saved, found before the work that makes it."""
-    given = vars(options)
-    inputs = [given[name] for name in ("file", "fixed") if given.get(name)]
-    for name, suffixes in ("output", _OUTPUT_SUFFIXES), ("plot", _PLOT_SUFFIXES):
-        if (path := given.get(name)) is None:
+    paths = {name: path for name, path in vars(options).items() if isinstance(path, Path)}
+    inputs = [path for name, path in paths.items() if name not in DESTINATIONS]
+    written: set[Path] = set()
+    for name, (suffixes, _) in DESTINATIONS.items():
+        if (path := paths.get(name)) is None:
             continue
+        name = name.replace("_", "-")
         if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
             return f"--{name} {path} would overwrite the input"
+        if path.resolve() in written:
+            return f"--{name} {path} would overwrite another result"
+        written.add(path.resolve())
         if path.is_dir():
             return f"--{name} {path} is a folder"
         if path.suffix.lower() not in suffixes:

@@ -1,94 +1,88 @@
-"""The three commands. Each returns its text for standard output and for standard error."""
+"""The commands. Each returns its text for standard output and for standard error.
+
+A new one is a function here, named as the command is, and a row of `arguments.COMMANDS`.
+"""
 
 import sys
-import warnings
 from argparse import Namespace
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
-import networkx as nx
-
 import nx_spectralcut as spectralcut
-from nx_spectralcut.adapters.files.contents import Contents
-from nx_spectralcut.adapters.files.partition_tables import partition_csv, read_labels
-from nx_spectralcut.adapters.files.reading import read_file
-from nx_spectralcut.adapters.files.source import line_error, naming_file
-from nx_spectralcut.adapters.partitions import to_labels
-from nx_spectralcut.adapters.snapshot import SpectralGraph
-from nx_spectralcut.adapters.terms import Terms
+from nx_spectralcut.adapters.files.partition_tables import partition_csv
+from nx_spectralcut.adapters.files.source import naming_file
 from nx_spectralcut.cli.arguments import METHOD_OPTIONS
-from nx_spectralcut.cli.results import as_json, as_text, save_partition, save_plot
+from nx_spectralcut.cli.inputs import read_network
+from nx_spectralcut.cli.results import (
+    as_json,
+    as_text,
+    draw_network,
+    save_partition,
+    save_plot,
+    save_tables,
+)
+from nx_spectralcut.cli.summary import summarise
 from nx_spectralcut.graph.support import support
-from nx_spectralcut.runtime.extras import import_extra
 
 _DEFAULT_K_MAX = 12
 
 
 def partition(options: Namespace) -> tuple[str, str]:
-    G, contents = _read_graph(options)
-    keywords = _given(options, *METHOD_OPTIONS[options.method])
+    network = read_network(options)
+    keywords = _given(options, "seed", *METHOD_OPTIONS[options.method])
     if options.fixed:
-        keywords["fixed"] = _read_strictly(options.fixed, contents.nodes)
+        keywords["fixed"] = network.read_labels(options.fixed)
     find = _method(options.method)
-    parts = find(G, options.k, seed=options.seed, progress=_shows_progress(options), **keywords)
-    labels = _labels(parts, contents)
-    if options.output:
-        save_partition(options.output, contents, labels)
+    parts = find(network.graph, options.k, progress=_shows_progress(options), **keywords)
+    save_partition(options, network, parts)
     if options.plot:
-        save_plot(options.plot, partial(spectralcut.plot.communities, G, parts))
-    facts = _describe(G, parts) | {"method": options.method}
+        save_plot(options.plot, partial(draw_network, network, parts))
+    facts, labels = summarise(network, parts) | {"method": options.method}, network.labels(parts)
     if options.json:
-        output = as_json(facts | {"communities": _members(contents.nodes, labels)})
+        names = {str(node): name for node, name in (network.names() or {}).items()}
+        members = {"communities": network.members(labels)} | ({"names": names} if names else {})
+        output = as_json(facts | members)
     else:
-        output = "" if options.output else partition_csv(contents.nodes, labels)
+        output = "" if options.output else partition_csv(network.contents, labels)
     return output, "" if options.quiet else as_text(facts)
 
 
 def score(options: Namespace) -> tuple[str, str]:
-    G, contents = _read_graph(options)
-    labels = _read_strictly(options.parts, contents.nodes)
+    network = read_network(options)
+    labels = network.read_labels(options.parts)
     with naming_file(options.parts):
-        parts = _members(contents.nodes, _labels(labels, contents))
-    facts = _describe(G, parts)
-    comparison = _compare(labels, options.truth, contents.nodes) if options.truth else {}
-    if options.bound:
-        certificate = spectralcut.certify_partition(G, parts)
+        parts = network.members(network.labels(labels))
+    facts = summarise(network, parts)
+    truth = network.read_truth(options.truth) if options.truth else {}
+    if options.bound and facts["mncut"] is not None:
+        certificate = spectralcut.certify_partition(network.graph, parts)
         for name in "lower_bound", "gap", "eigengap", "max_distance":
             facts[name] = getattr(certificate, name)
-    return (as_json if options.json else as_text)(facts | comparison), ""
+    if truth:
+        shared = {node: labels[node] for node in truth}
+        facts["compared_nodes"] = len(truth)
+        facts["variation_of_information"] = spectralcut.variation_of_information(shared, truth)
+    save_tables(options, network, labels)
+    return (as_json if options.json else as_text)(facts), ""
 
 
 def select_k(options: Namespace) -> tuple[str, str]:
-    G, contents = _read_graph(options)
-    connected = support(G.similarity).graph.node_count
+    network = read_network(options)
+    connected = support(network.graph.similarity).graph.node_count
     k_max = min(_DEFAULT_K_MAX, connected - 1) if options.k_max is None else options.k_max
     keywords = _given(options, "k_min", "criterion", "seed")
-    selection = spectralcut.select_k(G, k_max, progress=_shows_progress(options), **keywords)
-    if options.output:
-        save_partition(options.output, contents, _labels(selection.partition, contents))
+    progress = _shows_progress(options)
+    selection = spectralcut.select_k(network.graph, k_max, progress=progress, **keywords)
+    save_partition(options, network, selection.partition)
     if options.plot:
         save_plot(options.plot, partial(spectralcut.plot.criteria, selection))
-    facts = _describe(G, selection.partition) | {"criterion": selection.criterion}
+    facts = summarise(network, selection.partition) | {"criterion": selection.criterion}
     criteria = {name: values.tolist() for name, values in selection.criteria.items()}
     table = {"ks": list(selection.ks), "criteria": criteria}
     output = as_json(facts | table) if options.json else f"{selection}\n"
     return output, "" if options.quiet else as_text(facts)
-
-
-COMMANDS = {"partition": partition, "score": score, "select-k": select_k}
-
-
-def _read_graph(options: Namespace) -> tuple[SpectralGraph, Contents]:
-    if getattr(options, "plot", None):
-        import_extra("matplotlib", "plot")  # Missing, it should not cost a whole computation.
-    layout = _given(options, "columns", "header", "delimiter")
-    G, contents = read_file(options.file, options.format, options.weight, **layout)
-    if not len(G):
-        raise nx.NetworkXError(f"{options.file}: the graph has no nodes")
-    return G, contents
 
 
 def _given(options: Namespace, *names: str) -> dict[str, Any]:
@@ -106,54 +100,3 @@ def _method(name: str) -> Callable[..., Any]:
 
 def _shows_progress(options: Namespace) -> bool:
     return not options.quiet and sys.stderr.isatty() and find_spec("tqdm") is not None
-
-
-def _read_strictly(path: Path, nodes: Sequence[Hashable]) -> dict[Hashable, str]:
-    known, unknown = read_labels(path, nodes)
-    with naming_file(path):
-        for line, name in unknown:
-            raise line_error(line, f"the graph has no node {name!r}")
-    return known
-
-
-def _compare(labels: dict[Hashable, str], path: Path, nodes: Sequence[Hashable]) -> dict[str, Any]:
-    """Published labels often cover more or fewer nodes than the edges do: use those in both."""
-    truth, unknown = read_labels(path, nodes)
-    if not truth:
-        raise nx.NetworkXError(f"{path}: it labels no node of the graph")
-    if unknown:
-        line, name = unknown[0]
-        warnings.warn(
-            f"{path}: line {line}: the graph has no node {name!r}; "
-            f"rows left out for this reason: {len(unknown):,}",
-            stacklevel=1,
-        )
-    if len(truth) < len(nodes):
-        warnings.warn(
-            f"{path}: node {next(node for node in nodes if node not in truth)!r} has no label; "
-            f"comparing {len(truth):,} of {len(nodes):,} nodes",
-            stacklevel=1,
-        )
-    distance = spectralcut.variation_of_information({node: labels[node] for node in truth}, truth)
-    return {"compared_nodes": len(truth), "variation_of_information": distance}
-
-
-def _labels(parts: Any, contents: Contents) -> list[int]:
-    return to_labels(parts, Terms(contents.nodes)).tolist()
-
-
-def _members(nodes: Sequence[Hashable], labels: list[int]) -> list[list[Hashable]]:
-    members: list[list[Hashable]] = [[] for _ in range(max(labels) + 1)]
-    for node, label in zip(nodes, labels, strict=True):
-        members[label].append(node)
-    return members
-
-
-def _describe(G: SpectralGraph, parts: Any) -> dict[str, Any]:
-    return {
-        "nodes": len(G),
-        "edges": G.number_of_edges(),
-        "k": len(parts),
-        "sizes": sorted(map(len, parts), reverse=True),
-        "mncut": spectralcut.mncut(G, parts),
-    }

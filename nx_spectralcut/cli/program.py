@@ -3,13 +3,15 @@
 import io
 import os
 import re
+import signal
 import sys
+import threading
 import warnings
 from argparse import Namespace
-from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 
-from nx_spectralcut.cli.arguments import parse_arguments
+from nx_spectralcut.cli.arguments import DESTINATIONS, parse_arguments
 
 # What a shell reports for a process ended by SIGINT and by SIGPIPE.
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
@@ -17,10 +19,10 @@ _INTERRUPTED, _BROKEN_PIPE = 130, 141
 # The library's messages name Python's arguments and functions.
 _IN_COMMAND_TERMS = {
     r"\bweight=None": "--unweighted",
-    r"\bheader=True": "--header",
-    r"\bheader=False": "--no-header",
-    r"\bcolumns=\(SOURCE, TARGET\)": "--columns SOURCE TARGET",
-    r"\b(weight|format|delimiter)=": r"--\1 ",
+    r"\b(header|bipartite)=True": r"--\1",
+    r"\b(header|bipartite)=False": r"--no-\1",
+    r"\bcolumns=\(('[^']*'|\w+), ('[^']*'|\w+)\)": r"--columns \1 \2",
+    r"\b(weight|format|delimiter|encoding|network)=": r"--\1 ",
     r"\b(k|min|max)_(min|max|size)\b(?!\.)": r"--\1-\2",
     r"\bspectral_communities\b": "--method communities",
 }
@@ -29,7 +31,8 @@ _IN_COMMAND_TERMS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the ``spectralcut`` command with `argv`, and return its exit status."""
     try:
-        return _run(parse_arguments(argv))
+        with _exiting_on_signals():
+            return _run(parse_arguments(argv))
     except KeyboardInterrupt:
         _tell("interrupted")
         return _INTERRUPTED
@@ -44,18 +47,38 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Let SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, so that no draft is left."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # Only the main thread may set a handler, and what nohup or a host program has set stays.
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [each for each in numbers if is_main and signal.getsignal(each) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def _run(options: Namespace) -> int:
     import networkx as nx
 
-    from nx_spectralcut.cli.commands import COMMANDS
+    from nx_spectralcut.cli import commands
+    from nx_spectralcut.runtime.extras import import_extra
     from nx_spectralcut.runtime.threads import limit_threads
 
+    for name, (_, needed) in DESTINATIONS.items():
+        if needed and getattr(options, name, None):
+            import_extra(*needed)  # Missing, it should not cost a whole computation.
     try:
         threads = nullcontext() if options.threads is None else limit_threads(options.threads)
         with threads, warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
-            output, summary = COMMANDS[options.command](options)
+            output, summary = getattr(commands, options.command.replace("-", "_"))(options)
     except nx.NetworkXException as error:
         _tell(f"error: {error}")
         return 1

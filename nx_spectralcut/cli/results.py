@@ -2,17 +2,20 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import nx_spectralcut as spectralcut
 from nx_spectralcut.adapters.files.atomic import atomic_writer
-from nx_spectralcut.adapters.files.contents import Contents
-from nx_spectralcut.adapters.files.export import write_gexf, write_graphml
-from nx_spectralcut.adapters.files.partition_tables import partition_csv
+from nx_spectralcut.adapters.files.export import export
+from nx_spectralcut.adapters.files.partition_tables import partition_csv, table_csv
+from nx_spectralcut.api.description import describe_partition
+from nx_spectralcut.cli.arguments import GRAPH_SUFFIXES
+from nx_spectralcut.cli.inputs import Network
 from nx_spectralcut.runtime.extras import import_extra
 
-_GRAPH_WRITERS = {".graphml": write_graphml, ".gexf": write_gexf}
 _SIZES_SHOWN = 12
 _PLOT_INCHES, _PLOT_DPI = (8, 6.5), 150
 
@@ -26,12 +29,44 @@ def as_json(facts: dict[str, Any]) -> str:
     return json.dumps(_finite(facts), allow_nan=False) + "\n"
 
 
-def save_partition(path: Path, contents: Contents, labels: Sequence[int]) -> None:
+def save_partition(options: Namespace, network: Network, parts: Any) -> None:
+    """Write the files that the options ask for."""
+    if path := options.output:
+        contents, labels, suffix = network.contents, network.labels(parts), path.suffix.lower()
+        is_graph = suffix in GRAPH_SUFFIXES
+        save_text(
+            path,
+            export(contents, labels, suffix[1:]) if is_graph else partition_csv(contents, labels),
+        )
+    save_tables(options, network, parts)
+
+
+def save_tables(options: Namespace, network: Network, parts: Any) -> None:
+    """The two tables of `describe_partition`, with the file's own names."""
+    if not (options.community_table or options.node_table):
+        return
+    description, names = describe_partition(network.graph, parts), network.names()
+    if options.community_table:
+        columns = description.communities.reset_index().to_dict("list")
+        name = (names or {}).get
+        leaders = columns["leading_members"]
+        columns["leading_members"] = [" / ".join(str(name(n, n)) for n in some) for some in leaders]
+        save_text(options.community_table, table_csv(columns))
+    if options.node_table:
+        columns = {"node": list(map(str, network.graph))} | description.nodes.to_dict("list")
+        save_text(
+            options.node_table, table_csv(columns | ({"name": [*names.values()]} if names else {}))
+        )
+
+
+def save_text(path: Path, text: str) -> None:
     with atomic_writer(path) as stream:
-        if write := _GRAPH_WRITERS.get(path.suffix.lower()):
-            write(contents, labels, stream)
-        else:
-            stream.write(partition_csv(contents.nodes, labels).encode())
+        stream.write(text.encode())
+
+
+def draw_network(network: Network, parts: Any, ax: Any) -> None:
+    pos, names = network.positions(), network.names()
+    spectralcut.plot.communities(network.graph, parts, ax, pos=pos, labels=names, legend=True)
 
 
 def save_plot(path: Path, draw: Callable[..., Any]) -> None:

@@ -13,9 +13,10 @@ from typing import BinaryIO
 def atomic_writer(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` only if the block succeeds."""
     try:
-        # A pipe or a device cannot be replaced, and has no content to protect.
-        is_special = path.exists() and not path.is_file()
-        with path.open("wb") if is_special else _replacing(path.resolve()) as stream:
+        # A pipe or a device cannot be replaced, and nor may a file that a shell has opened.
+        is_open = str(path).startswith(("/dev/std", "/dev/fd/"))
+        is_special = is_open or (path.exists() and not path.is_file())
+        with path.open("ab") if is_special else _replacing(path.resolve()) as stream:
             yield stream
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error

@@ -1,161 +1,133 @@
-"""GML, GraphML and GEXF, through NetworkX's readers, after mending what those reject or misread."""
+"""Formats whose nodes and edges carry attributes: GML, node-link JSON, SIF and NetworkX's lists."""
 
-import io
+import json
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from ast import literal_eval
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
-from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.files.contents import Contents, Weight, choose_weight
-from nx_spectralcut.adapters.files.source import check_memory, check_text, library_errors, lines
+from nx_spectralcut.adapters.files.contents import Contents, Options, Values
+from nx_spectralcut.adapters.files.source import check_memory, library_errors, line_error, lines
+from nx_spectralcut.adapters.files.values import named_weight, weight_question
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.graph.validation import InvalidWeight
 
-# An XML tree and a NetworkX graph, for each byte of the file.
-_MEMORY_PER_BYTE = 20
+Edge = tuple[Any, Any, Values]
 
-_GML_OPENING = re.compile(r'"[^"]*"|#.*|(\bgraph\s*\[)')
-_GML_BARE_EXPONENT = re.compile(r'"[^"]*"|#.*|(?<=\s)([-+]?\d+)([eE][-+]?\d+)\b')
+# A parsed document and its dictionaries, for each byte of the file.
+MEMORY_PER_BYTE = 20
+WITH_DICTIONARIES = re.compile(
+    rb"(?:\s*[#%][^\r\n]*[\r\n])*\s*(?![#%]+\s)\S+[ \t]+\S+[ \t]+\{[^\r\n]*\}[ \t]*(?:[\r\n]|$)"
+)
+_DRAWING = {"r", "g", "b", "a", "thickness"}
+_NO_EDGE = re.compile(r"\s*(?:$|[#%]+\s|[#%]+\d|[#%][^{]*$)")
+_NUMPY_SCALAR = re.compile(r"\bnp\.(?:\w+\(([^()]*)\)|(True|False)_)")
+# NetworkX refuses repeated edges unless told of them, reads 1e-05 as 1, and needs the quotes
+# that Gephi leaves out. Strings and comments come first in the pattern, to be passed over.
+_GML_FAULTS = re.compile(
+    r'"[^"]*"|#.*|(?P<opening>\bgraph\s*\[)|(?<=\s)(?P<whole>[-+]?\d+)(?P<power>[eE][-+]?\d+)(?=\s)'
+    r'|\b(?P<key>id|source|target|label|Creator)[ \t]+(?![-+.\d]+[\s\]])(?P<bare>[^\s"\[\]]+)'
+)
 
-_GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
-_GRAPHML_TYPES = {"boolean", "int", "integer", "long", "float", "double", "string"}
-_GEXF = "{http://www.gexf.net/1.2draft}"
-_GEXF_VIZ = "{http://www.gexf.net/1.2draft/viz}"
-_GEXF_TYPES = _GRAPHML_TYPES | {"liststring", "anyURI"}
+
+def from_records(
+    nodes: dict[Any, Values], edges: list[Edge], options: Options, directed: bool = False
+) -> Contents:
+    """The contents of nodes and edges with attributes. An edge may bring in a node."""
+    nodes = nodes | {end: {} for edge in edges for end in edge[:2] if end not in nodes}
+    attributes = [values for _, _, values in edges]
+    fields = list({name: None for values in attributes for name in values})
+    chosen = named_weight(options.weight, list(map(str, fields)))
+    if chosen is None and options.weight is not None:
+        numeric = {name for row in attributes for name in row if type(row[name]) in (int, float)}
+        if question := weight_question(sorted(map(str, numeric - _DRAWING))):
+            raise nx.NetworkXError(question)
+    terms = Terms(list(nodes))
+    sources, targets = (terms.locate(map(itemgetter(end), edges), len(edges)) for end in (0, 1))
+    weights = np.ones(len(edges))
+    for edge, values in enumerate(attributes if chosen else ()):
+        try:
+            weights[edge] = float(values.get(chosen or "", 1.0))
+        except (TypeError, ValueError, OverflowError):
+            raise InvalidWeight(*edges[edge][:2], values[chosen or ""]) from None
+    by_position = dict(enumerate(nodes.values())), dict(enumerate(attributes))
+    return Contents(terms.nodes, sources, targets, weights, directed, *by_position)
 
 
-def read_gml(data: bytes, weight: Weight) -> Contents:
-    check_text(data)
-    check_memory(len(data), _MEMORY_PER_BYTE)
-    text = "\n".join(line.rstrip() for line in lines(data))
-    # NetworkX refuses repeated edges unless told of them, and reads 1e-05 as 1.
-    text = _GML_OPENING.sub(lambda found: found[0] + (" multigraph 1 " if found[1] else ""), text)
-    text = _GML_BARE_EXPONENT.sub(
-        lambda found: f"{found[1]}.0{found[2]}" if found[1] else found[0], text
-    )
+def read_gml(data: bytes, options: Options) -> Contents:
+    def mended(found: re.Match[str]) -> str:
+        if found["key"]:
+            return f'{found["key"]} "{found["bare"]}"'
+        if found["whole"]:
+            return f"{found['whole']}.0{found['power']}"
+        return found[0] + " multigraph 1 " * bool(found["opening"])
+
+    check_memory(len(data), MEMORY_PER_BYTE)
+    text = _GML_FAULTS.sub(mended, "\n".join(line.rstrip() for line in lines(data)))
     with library_errors("GML"):
         G = nx.parse_gml(text.split("\n"), label=None)
-    labels = [label for _, label in G.nodes(data="label") if isinstance(label, str | int)]
-    are_names = len(set(map(str, labels))) == len(G)
-    return from_networkx(G, weight, labels if are_names else None)
+    labels = {node: label for node, label in G.nodes(data="label") if isinstance(label, str | int)}
+    names = labels if len(set(map(str, labels.values()))) == len(G) else {node: node for node in G}
+    nodes = {names[node]: values for node, values in G.nodes.items()}
+    for values in nodes.values():
+        if isinstance(drawing := values.get("graphics"), dict):
+            for axis in sorted({*"xyz"} & {*drawing} - {*values}):
+                values[axis] = drawing.pop(axis)
+    edges = [(names[source], names[target], values) for source, target, values in G.edges.data()]
+    return replace(from_records(nodes, edges, options, G.is_directed()), graph_attributes=G.graph)
 
 
-def read_graphml(data: bytes, weight: Weight) -> Contents:
-    root = _parse_xml(data, "graphml")
-    for element in root.iter():
-        if not element.tag.startswith("{"):
-            element.tag = _GRAPHML + element.tag
-        if element.tag == f"{_GRAPHML}port":  # It only places an edge, and NetworkX warns of it.
-            element.tag = "ignored"
-    real_keys = set()
-    for key in root.iter(f"{_GRAPHML}key"):
-        key.attrib.setdefault("attr.name", key.get("id", ""))
-        if key.get("attr.type") not in _GRAPHML_TYPES:
-            key.set("attr.type", "string")
-        if key.get("attr.type") in ("float", "double"):
-            real_keys.add(key.get("id"))
-    with library_errors("GraphML"):
-        for value in root.iter(f"{_GRAPHML}data"):
-            # graph-tool writes real numbers in hexadecimal.
-            if value.get("key") in real_keys and value.text and "0x" in value.text:
-                value.text = repr(float.fromhex(value.text))
-        _unify_direction(root, _GRAPHML, "edgedefault", "directed")
-        G = nx.parse_graphml(ElementTree.tostring(root), force_multigraph=True)
-    _check_complete(G, root, _GRAPHML)
-    return from_networkx(G, weight)
+def read_node_link(data: bytes, options: Options) -> Contents:
+    """JSON as NetworkX and D3 write it. D3's links may give positions in the nodes."""
+
+    def name(value: Any) -> Any:
+        return tuple(map(name, value)) if isinstance(value, list) else value
+
+    check_memory(len(data), MEMORY_PER_BYTE)
+    with library_errors("node-link JSON"):
+        graph = json.loads(data)
+        listed, links = graph["nodes"], graph["links" if "links" in graph else "edges"]
+        edges = [(name(link.pop("source")), name(link.pop("target")), link) for link in links]
+        ends = {end for edge in edges for end in edge[:2]}
+        for key in "id", "name", None:
+            ids = [name(node.get(key)) if key else place for place, node in enumerate(listed)]
+            if None not in ids and len(set(ids)) == len(ids) and ends <= set(ids):
+                nodes = {
+                    node: {**values, "id": None} for node, values in zip(ids, listed, strict=True)
+                }
+                found = from_records(nodes, edges, options, bool(graph.get("directed")))
+                return replace(found, graph_attributes=dict(graph.get("graph") or {}))
+    raise nx.NetworkXError("the links do not all refer to nodes by a unique id, name or position")
 
 
-def read_gexf(data: bytes, weight: Weight) -> Contents:
-    root = _parse_xml(data, "gexf")
-    # Gephi has written many namespaces for the same elements, and NetworkX knows few of them.
-    for element in root.iter():
-        namespace, _, name = element.tag.rpartition("}")
-        element.tag = (_GEXF_VIZ if namespace.endswith("viz") else _GEXF) + name
-    for attribute in root.iter(f"{_GEXF}attribute"):
-        attribute.attrib.setdefault("title", attribute.get("id", ""))
-        if attribute.get("type") not in _GEXF_TYPES:
-            attribute.set("type", "string")
-    _unify_direction(root, _GEXF, "defaultedgetype", "type")
-    with library_errors("GEXF"):
-        G = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
-    _check_complete(G, root, _GEXF)
-    return replace(from_networkx(G, weight), has_gexf_structure=True)
+def read_sif(data: bytes, options: Options) -> Contents:
+    """Cytoscape's rows of a node, a kind of interaction and any number of other nodes."""
+    delimiter = "\t" if b"\t" in data else None  # Only then may names hold spaces.
+    nodes: dict[str, Values] = {}
+    edges: list[Edge] = []
+    for line, text in enumerate(lines(data), 1):
+        fields = list(filter(None, map(str.strip, text.split(delimiter))))
+        if len(fields) == 2:
+            raise line_error(
+                line, f"expected a node, an interaction and a node, but found {fields}"
+            )
+        nodes.update((name, {}) for name in fields[:1] + fields[2:])
+        edges += [(fields[0], target, {"interaction": fields[1]}) for target in fields[2:]]
+    return from_records(nodes, edges, options)
 
 
-def from_networkx(G: Any, weight: Weight, names: Sequence[Hashable] | None = None) -> Contents:
-    """The contents of a graph that NetworkX has read, with its nodes renamed to any `names`."""
-    node_default, edge_default = (_pop_defaults(G, kind) for kind in ("node", "edge"))
-    edges = list(G.edges(data=True))
-    attributes = [edge_default | values for _, _, values in edges]
-    fields = {name: None for values in attributes for name in values if isinstance(name, str)}
-    numeric = {
-        name for values in attributes for name in values if type(values[name]) in (int, float)
-    }
-    chosen = choose_weight(weight, list(fields), numeric)
-    terms = Terms(list(G))
-    nodes = names or terms.nodes
-    sources, targets = (terms.locate((edge[end] for edge in edges), len(edges)) for end in (0, 1))
-    weights = np.ones(len(edges))
-    for edge, values in enumerate(attributes if chosen is not None else ()):
-        try:
-            weights[edge] = float(values.get(chosen, 1.0))
-        except (TypeError, ValueError, OverflowError):
-            raise InvalidWeight(
-                nodes[sources[edge]], nodes[targets[edge]], values[chosen]
-            ) from None
-    return Contents(
-        nodes,
-        sources,
-        targets,
-        weights,
-        G.is_directed(),
-        dict(enumerate(node_default | values for values in G.nodes.values())),
-        dict(enumerate(attributes)),
-        G.graph,
-    )
-
-
-def _pop_defaults(G: Any, kind: str) -> dict[str, Any]:
-    defaults = G.graph.pop(f"{kind}_default", None)
-    return defaults if isinstance(defaults, dict) else {}
-
-
-def _parse_xml(data: bytes, root_name: str) -> ElementTree.Element:
-    check_memory(len(data), _MEMORY_PER_BYTE)
-    if b"<!ENTITY" in data:
-        raise nx.NetworkXError("it defines XML entities, which can expand without limit")
-    with library_errors("XML"):
-        root = ElementTree.fromstring(data.lstrip())
-    if (found := root.tag.rpartition("}")[2]) != root_name:
-        raise nx.NetworkXError(f"expected a <{root_name}> document, found <{found}>")
-    return root
-
-
-def _unify_direction(root: ElementTree.Element, namespace: str, default: str, own: str) -> None:
-    """Make a graph directed if any edge is. NetworkX refuses an edge that differs from the rest."""
-    for graph in root.findall(f"{namespace}graph"):
-        edges = graph.iter(f"{namespace}edge")
-        kinds = {edge.attrib.pop(own, graph.get(default)) for edge in edges}
-        graph.set(default, "directed" if kinds & {"directed", "true"} else "undirected")
-
-
-def _check_complete(G: Any, root: ElementTree.Element, namespace: str) -> None:
-    """NetworkX passes over some nodes and edges in silence, and names others "None"."""
-
-    def elements(name: str) -> Iterator[ElementTree.Element]:
-        return root.iter(namespace + name)
-
-    for name, required in ("node", "id"), ("edge", "source"), ("edge", "target"):
-        for number, element in enumerate(elements(name), 1):
-            if required not in element.attrib:
-                raise nx.NetworkXError(f"<{name}> number {number} has no {required}")
-    missing_nodes = any(node.get("id") not in G for node in elements("node"))
-    if missing_nodes or G.number_of_edges() < sum(1 for _ in elements("edge")):
-        raise nx.NetworkXError(
-            "it has several or nested graphs, or repeats an edge's id, so part of it would be "
-            "lost; save it as one flat graph"
-        )
+def read_dictionaries(data: bytes, options: Options) -> Contents:
+    """What ``nx.write_edgelist`` saves by default: ``a b {'weight': 2}``."""
+    edges = []
+    for line, text in enumerate(lines(data), 1):
+        if not _NO_EDGE.match(text):
+            try:
+                source, target, values = text.split(None, 2)
+                edges.append((source, target, {**literal_eval(_NUMPY_SCALAR.sub(r"\1\2", values))}))
+            except (ValueError, SyntaxError, TypeError, RecursionError):
+                raise line_error(line, "expected two nodes and a dictionary, as above") from None
+    return from_records({}, edges, options)

@@ -1,80 +1,96 @@
 """Edge lists: a row for each edge, as SNAP, KONECT, Gephi, NetworkX and spreadsheets save them."""
 
 import re
-from array import array
-from collections import defaultdict
-from itertools import count
-from typing import Any
+from dataclasses import replace
+from itertools import compress, islice
 
-import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.files.attributed import from_networkx
-from nx_spectralcut.adapters.files.bulk import Edges, read_in_bulk
-from nx_spectralcut.adapters.files.columns import Ends, Layout, find_layout
-from nx_spectralcut.adapters.files.contents import Contents, Weight, parse_weight
-from nx_spectralcut.adapters.files.names import review_names
-from nx_spectralcut.adapters.files.source import library_errors, line_error, lines
-from nx_spectralcut.adapters.files.tables import WHITESPACE, Table, width_error
+from nx_spectralcut.adapters.files import attributed, names
+from nx_spectralcut.adapters.files.contents import Contents, Options, two_sided
+from nx_spectralcut.adapters.files.doubts import doubts, sides_of
+from nx_spectralcut.adapters.files.fields import ParquetTable, split_fields
+from nx_spectralcut.adapters.files.layout import Layout, find_layout
+from nx_spectralcut.adapters.files.matrix_files import evident_matrix
+from nx_spectralcut.adapters.files.source import line_error
+from nx_spectralcut.adapters.files.tables import Table, filled_cells, holds_numbers
+from nx_spectralcut.adapters.files.values import DEFAULT_WEIGHT, parse_weight
 
-_WITH_DICTIONARY = re.compile(r"\S+\s+\S+\s+\{.*\}\s*$")
-
-
-def read_edge_list(
-    data: bytes,
-    weight: Weight,
-    *,
-    columns: Ends | None = None,
-    header: bool | None = None,
-    delimiter: str | None = None,
-) -> Contents:
-    table = Table(data, delimiter)
-    if delimiter is None and _WITH_DICTIONARY.match(table.first_lines[0]):
-        return _read_with_dictionaries(table, weight)
-    layout = find_layout(table, weight, columns, header)
-    edges = review_names(read_in_bulk(table, layout) or read_by_row(table, layout), table, layout)
-    return Contents(*(_split_sides(edges) if layout.is_bipartite else edges))
+_KONECT = re.compile(r"(sym|asym|bip)\s+(\w+)$")
 
 
-def read_by_row(table: Table, layout: Layout) -> Edges:
-    """Read any edge list, and name the line of any fault."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    sources, targets, weights = array("i"), array("i"), array("d")
-    _, width, source, target, weighted, headings, *_ = layout
-    # Under a header, a delimited row may leave its last cells empty.
-    may_be_short = headings is not None and table.delimiter != WHITESPACE
-    for line, cells in table.rows(layout.first_line):
-        if len(cells) != width:
-            if len(cells) > width or not may_be_short:
-                raise width_error(line, cells, width)
-            cells += [""] * (width - len(cells))
-        if cells == headings:  # Files that were joined end to end.
-            continue
-        first, second = cells[source].strip(), cells[target].strip()
-        if not (first and second):
-            raise line_error(line, f"an edge needs two nodes, but found {cells[:6]}")
-        sources.append(numbers[first])
-        targets.append(numbers[second])
-        weights.append(1.0 if weighted is None else parse_weight(cells[weighted], line))
-    return Edges(list(numbers), np.asarray(sources), np.asarray(targets), np.asarray(weights))
+def read_text(data: bytes, options: Options) -> Contents:
+    if options.delimiter is None and attributed.WITH_DICTIONARIES.match(data):
+        edges = attributed.read_dictionaries(data, options)
+        return _split_sides(edges, marked=False) if options.bipartite else edges
+    table = Table(data, options.delimiter)
+    return evident_matrix(table, options) or _read_edges(table, options)
 
 
-def _read_with_dictionaries(table: Table, weight: Weight) -> Contents:
-    """What ``nx.write_edgelist`` saves by default: ``a b {'weight': 2}``."""
-    G: Any = nx.MultiGraph()
-    for number, line in enumerate(lines(table.data), 1):
-        if line.strip() and not table.comment.match(line) and not _WITH_DICTIONARY.match(line):
-            raise line_error(number, "expected two nodes and a dictionary, as in the first row")
-    with library_errors("edge list"):
-        rows = (line for line in lines(table.data) if not table.comment.match(line))
-        nx.parse_edgelist(rows, comments=None, create_using=G)
-    return from_networkx(G, weight)
+def read_parquet(data: bytes, options: Options) -> Contents:
+    return _read_edges(ParquetTable(data), options._replace(header=True))
 
 
-def _split_sides(edges: Edges) -> Edges:
-    """KONECT numbers each side of a bipartite graph from 1, so one number names two nodes."""
-    left, sources = np.unique(edges.sources, return_inverse=True)
-    right, targets = np.unique(edges.targets, return_inverse=True)
-    sides = ("L", left), ("R", right)
-    names = [side + edges.names[node] for side, nodes in sides for node in nodes.tolist()]
-    return Edges(names, sources, targets + len(left), edges.weights)
+def _read_edges(table: Table, options: Options) -> Contents:
+    konect = _KONECT.match("".join(table.opening_comments[:1]))
+    shape, kind = konect.groups() if konect else (None, None)
+    if kind == "dynamic":
+        options = options._replace(weight=DEFAULT_WEIGHT)
+    layout = find_layout(table, options)
+    edges = split_fields(table, layout)
+    if not (text := "".join(edges.nodes)).isascii():
+        edges = names.merge_spellings(edges)
+    are_digits = text.isascii() and text.isdigit() and all(edges.nodes)
+    if not konect and (found := list(doubts(table, layout, edges, options))):
+        if layout.width > 4 and all(holds_numbers(layout.sample, at) for at in layout.others):
+            found.append("if the rows are not edges but those of a matrix, pass format='matrix'")
+        start = " / ".join(" ".join(" ".join(cells).split())[:60] for _, cells in table.sample[:3])
+        raise line_error(table.sample[0][0], f"{'. Also, '.join(found)}. The rows start: {start}")
+    _check_rows(table, layout, edges, {} if are_digits else names.suspect_names(edges))
+    names.warn_of_letter_case([] if are_digits else edges.nodes, "nodes")
+    if options.bipartite or (shape == "bip" and options.bipartite is None):
+        edges = _split_sides(edges, marked=shape == "bip")
+    if kind == "dynamic":
+        return _after_removals(edges, is_directed=shape != "sym")
+    if options.keeps_columns and layout.headings:
+        others = {layout.headings[at]: at for at in layout.others if at != layout.weight}
+        rows = table.rows(*layout.extent) if others else ()
+        kept = ({name: cells[at] for name, at in others.items()} for _, cells in rows)
+        return replace(edges, edge_attributes=dict(enumerate(kept)))
+    return edges
+
+
+def _split_sides(edges: Contents, marked: bool) -> Contents:
+    is_end = sides_of(edges)
+    left, right = (list(compress(edges.nodes, side)) for side in is_end)
+    ranks = is_end.cumsum(axis=1) - 1
+    ends = ranks[0, edges.sources], ranks[1, edges.targets]
+    split = two_sided(left, right, *ends, edges.weights, marked=marked)
+    return replace(split, edge_attributes=edges.edge_attributes)
+
+
+def _check_rows(table: Table, layout: Layout, edges: Contents, suspects: dict[str, str]) -> None:
+    """Name the line of a suspect name, or of a weight that is not plainly a number."""
+    for line, cells in table.rows(*layout.extent) if suspects else ():
+        for name in {cells[end].strip() for end in layout.ends} & suspects.keys():
+            raise line_error(line, f"{name!r} {suspects[name]}")
+    if layout.weight is None:
+        return
+    for row in np.flatnonzero(~np.isfinite(edges.weights))[:1]:
+        line, cells = next(islice(table.rows(*layout.extent), row, None))
+        parse_weight(cells[layout.weight], line)
+    # Semicolons are the custom where the decimal mark is a comma, and a point groups digits.
+    cells = filled_cells(layout.sample, layout.weight) if table.delimiter == ";" else []
+    pointed = [cell for cell in cells if "." in cell]
+    if 0 < len(pointed) < len(cells) and all(re.match(r"-?[1-9]\d*\.\d{3}$", c) for c in pointed):
+        line, cell = next((at, pointed[0]) for at, row in layout.sample if pointed[0] in row)
+        raise line_error(line, f"{cell} is ambiguous; write {cell.replace('.', '')} or {cell}0")
+
+
+def _after_removals(edges: Contents, is_directed: bool) -> Contents:
+    """The edges that are left at the end, where +1 adds one and -1 removes it."""
+    ends = np.column_stack([edges.sources, edges.targets]).astype(np.int64)
+    keys = (ends if is_directed else np.sort(ends)) @ [len(edges.nodes), 1]
+    pairs, events = np.unique(keys, return_inverse=True)
+    sources, targets = np.divmod(pairs[np.bincount(events, edges.weights) > 0], len(edges.nodes))
+    return replace(edges, sources=sources, targets=targets, weights=np.ones(len(sources)))

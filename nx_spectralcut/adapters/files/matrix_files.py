@@ -1,40 +1,45 @@
-"""Matrix Market and ``.npz`` files, through SciPy's readers."""
+"""Adjacency matrices: Matrix Market and ``.npz`` through SciPy's readers, and delimited text."""
 
 import io
 import re
 import zipfile
+from collections.abc import Sequence
 from inspect import signature
+from itertools import dropwhile
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.files.contents import Contents, Weight, uses_weights
+from nx_spectralcut.adapters.files.contents import Contents, Options, two_sided
+from nx_spectralcut.adapters.files.layout import known_ends
+from nx_spectralcut.adapters.files.names import name_key
 from nx_spectralcut.adapters.files.source import (
     check_declared_nodes,
     check_expansion,
-    check_text,
     library_errors,
     line_at,
     line_error,
 )
+from nx_spectralcut.adapters.files.tables import Table, holds_numbers
+from nx_spectralcut.adapters.files.values import is_number, to_number, uses_weights
 from nx_spectralcut.adapters.snapshot import as_snapshot
+from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.graph.validation import InvalidWeight
 
 # Some collections write the banner with one percent sign, or in another letter case.
 _HEADER = re.compile(
     rb"\s*%+ ?MatrixMarket[ \t]+matrix[ \t]+(coordinate|array)"
-    rb"[ \t]+(real|double|integer|pattern)[ \t]+(general|symmetric)[ \t]*\n"
+    rb"[ \t]+(real|double|(?:unsigned-)?integer|pattern)[ \t]+(general|symmetric)[ \t]*\n"
     rb"(?:[ \t]*(?:%.*)?\n)*"
     rb"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})(?:[ \t]+([0-9]{1,18}))?[ \t]*\n",
     re.IGNORECASE,
 )
 
 
-def read_matrix_market(data: bytes, weight: Weight) -> Contents:
+def read_market(data: bytes, options: Options) -> Contents:
     from scipy.io import mmread
 
-    check_text(data)
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") + b"\n"
     if not (header := _HEADER.match(data)):
         raise nx.NetworkXError(
@@ -43,9 +48,11 @@ def read_matrix_market(data: bytes, weight: Weight) -> Contents:
         )
     layout, field, symmetry = (word.lower() for word in header.groups()[:3])
     rows, columns, entries = (int(count or 0) for count in header.groups()[3:])
-    _check_shape((rows, columns), len(data))
+    check_declared_nodes(rows if rows == columns else rows + columns, len(data))
+    if symmetry != b"general" and rows != columns:
+        raise nx.NetworkXError("a symmetric matrix must be square")
     if layout == b"array":
-        entries = rows * rows if symmetry == b"general" else rows * (rows + 1) // 2
+        entries = rows * columns if symmetry == b"general" else rows * (rows + 1) // 2
     width = 1 if layout == b"array" else 2 if field == b"pattern" else 3
     _check_entries(data, header.end(), entries, width)
     # Read as integers, 2.5 would become 2. Empty comments keep the line numbers.
@@ -53,13 +60,13 @@ def read_matrix_market(data: bytes, weight: Weight) -> Contents:
     banner = b" ".join([b"%%MatrixMarket matrix", layout, field, symmetry])
     comments = b"\n%" * (line_at(data, header.start(4)) - 2)
     # SciPy gained this option in 1.15, and later versions warn unless it is given.
-    options = {"spmatrix": False} if "spmatrix" in signature(mmread).parameters else {}
+    as_array = {"spmatrix": False} if "spmatrix" in signature(mmread).parameters else {}
     with library_errors("Matrix Market"):
-        matrix = mmread(io.BytesIO(banner + comments + b"\n" + data[header.start(4) :]), **options)
-    return _from_matrix(matrix, weight, first_node=1)
+        matrix = mmread(io.BytesIO(banner + comments + b"\n" + data[header.start(4) :]), **as_array)
+    return _from_matrix(matrix, options, range(1, rows + 1), range(1, columns + 1))
 
 
-def read_npz(data: bytes, weight: Weight) -> Contents:
+def read_npz(data: bytes, options: Options) -> Contents:
     from scipy.sparse import load_npz
 
     with library_errors("sparse .npz"):
@@ -69,14 +76,71 @@ def read_npz(data: bytes, weight: Weight) -> Contents:
                 raise nx.NetworkXError("it holds no matrix saved by scipy.sparse.save_npz")
         check_expansion(len(data), size)
         matrix = load_npz(io.BytesIO(data))  # It refuses pickled arrays.
-    _check_shape(matrix.shape, size)
-    return _from_matrix(matrix, weight, first_node=0)
+        rows, columns = matrix.shape
+        if matrix.format in ("csr", "csc", "bsr"):
+            matrix.check_format(full_check=True)
+    check_declared_nodes(rows if rows == columns else rows + columns, size)
+    return _from_matrix(matrix, options, range(rows), range(columns))
 
 
-def _check_shape(shape: tuple[int, ...], file_size: int) -> None:
-    if len(shape) != 2 or shape[0] != shape[1]:
-        raise nx.NetworkXError(f"an adjacency matrix must be square, not of shape {shape}")
-    check_declared_nodes(shape[0], file_size)
+def read_grid(data: bytes, options: Options) -> Contents:
+    matrix, rows, columns = _grid(Table(data, options.delimiter), options.header)
+    return _from_matrix(matrix, options, rows, columns)
+
+
+def evident_matrix(table: Table, options: Options) -> Contents | None:
+    """A square of numbers is no edge list if it is symmetric, or names its rows as its columns."""
+    width = max(len(cells) for _, cells in table.sample)
+    is_list = options.format or options.columns or isinstance(options.weight, int)
+    if is_list or width < max(3, len(table.sample) - 2) or known_ends(table.sample[0][1]):
+        return None
+    try:
+        matrix, rows, columns = _grid(table, options.header)
+    except nx.NetworkXError:
+        if width > 4 and all(holds_numbers(table.sample, column) for column in range(1, width)):
+            raise  # A fault in what can hardly be anything but a matrix.
+        return None
+    if len(rows) != len(columns) or len(rows) < 2:
+        return None
+    # Three columns are a weighted list, unless the diagonal is blank too.
+    is_large = len(rows) > 3
+    is_plain = (is_large or (len(rows) == 3 and not matrix.trace())) and (matrix == matrix.T).all()
+    is_named = isinstance(rows, list) and rows is not columns
+    if is_plain or (is_named and (is_large or set(rows) == set(columns))):
+        return _from_matrix(matrix, options, rows, columns)
+    if is_large and not table.opening_comments:
+        raise nx.NetworkXError(
+            "it is a square of numbers; pass format='matrix' if it is an adjacency matrix, and "
+            "otherwise format='edgelist'"
+        )
+    return None
+
+
+def _grid(table: Table, header: bool | None) -> tuple[Any, Sequence[Any], Sequence[Any]]:
+    """A table's numbers, in which a blank is 0, and the names of its rows and its columns."""
+    width = max(len(cells) for _, cells in table.sample)
+    # Titles are skipped. R leaves out the corner of the header.
+    sample = list(dropwhile(lambda row: len(row[1]) == 1 and width > 2, table.sample))
+    (start, top), *below = sample
+    has_names = not top[0] or len(top) < width or (bool(below) and not holds_numbers(below, 0))
+    if header is None:
+        counts_up = top == list(map(str, range(width))) and len(below) == width  # As pandas does.
+        header = has_names or counts_up or not all(map(is_number, top))
+    names, numbers, has_names = [], [], has_names and header
+    for line, cells in table.rows(start, width, []):
+        if header and line == start:
+            continue
+        names.append(name_key(cells[0]))
+        numbers.append(np.array([to_number(cell.strip() or "0") for cell in cells[has_names:]]))
+        for column in np.flatnonzero(~np.isfinite(numbers[-1])):
+            raise line_error(line, f"{cells[has_names + column]!r} is not a number like 1234.5")
+    if not numbers:
+        raise nx.NetworkXError("the file has a header but no numbers")
+    columns = list(map(name_key, top[-len(numbers[0]) :])) if header else range(1, width + 1)
+    rows = names if has_names else columns if len(names) == width else range(1, len(names) + 1)
+    if len(set(rows)) < len(rows) or len(set(columns)) != len(numbers[0]):
+        raise nx.NetworkXError("each row and each column of a matrix needs a name of its own")
+    return np.array(numbers), rows, columns
 
 
 def _check_entries(data: bytes, start: int, entries: int, width: int) -> None:
@@ -91,18 +155,35 @@ def _check_entries(data: bytes, start: int, entries: int, width: int) -> None:
         raise nx.NetworkXError(f"it declares {entries:,} entries but has under {room:,} lines")
 
 
-def _from_matrix(matrix: Any, weight: Weight, first_node: int) -> Contents:
-    from scipy.sparse import coo_array, triu
+def _from_matrix(
+    matrix: Any, options: Options, rows: Sequence[Any], columns: Sequence[Any]
+) -> Contents:
+    """The graph on the rows, or between rows and columns if those are not the same nodes."""
+    from scipy import sparse
 
-    if isinstance(matrix, np.ndarray):
-        matrix = coo_array(matrix)
-    if not uses_weights(weight) and matrix.dtype.kind in "iuf":
+    is_square = rows == columns or (len(rows) == len(columns) and set(rows) == set(columns))
+    # Equal counts, or some names in common, suggest one kind of node and a slip.
+    is_near = len(rows) == len(columns) or (isinstance(rows, list) and {*rows} & {*columns})
+    if not (is_square or options.bipartite) and (is_near or options.bipartite is False):
+        odd = min(map(str, set(rows) ^ set(columns)))
+        raise nx.NetworkXError(
+            f"{odd!r} is not both a row and a column; correct that, or pass bipartite=True if "
+            "they are two kinds of thing"
+        )
+    if is_square and rows != columns:
+        matrix = matrix[:, Terms(columns).locate(rows, len(rows))]
+    matrix = sparse.coo_array(matrix) if isinstance(matrix, np.ndarray) else matrix
+    if not uses_weights(options.weight) and matrix.dtype.kind in "iuf":
         matrix.data = matrix.data != 0
+    if options.bipartite or not is_square:
+        with library_errors("matrix"):
+            entries = sparse.coo_array(matrix.astype(np.float64, casting="same_kind"))
+        names = list(map(str, rows)), list(map(str, columns))
+        return two_sided(*names, entries.row, entries.col, entries.data, marked=False)
     try:
-        edges = triu(as_snapshot(matrix, "weight").to_scipy_sparse_array())
+        edges = sparse.triu(as_snapshot(matrix, "weight").to_scipy_sparse_array())
     except InvalidWeight as error:
         source, target, value = error.args
-        raise InvalidWeight(source + first_node, target + first_node, value) from None
-    nodes = range(first_node, first_node + matrix.shape[0])
-    weights = np.ones(edges.nnz) if weight is None else edges.data
-    return Contents(nodes, edges.row, edges.col, weights)
+        raise InvalidWeight(rows[source], rows[target], value) from None
+    weights = np.ones(edges.nnz) if options.weight is None else edges.data
+    return Contents(rows, edges.row, edges.col, weights, is_numbered=isinstance(rows, range))

@@ -3,38 +3,55 @@
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import networkx as nx
 
-from nx_spectralcut.adapters.files.attributed import read_gexf, read_gml, read_graphml
-from nx_spectralcut.adapters.files.contents import Contents, Weight
-from nx_spectralcut.adapters.files.edge_lists import read_edge_list
-from nx_spectralcut.adapters.files.matrix_files import read_matrix_market, read_npz
-from nx_spectralcut.adapters.files.metis import read_metis
+from nx_spectralcut.adapters.files import attributed, edge_lists, matrix_files, numbered
+from nx_spectralcut.adapters.files.contents import Contents, Options
+from nx_spectralcut.adapters.files.markup import read_markup
 from nx_spectralcut.adapters.files.pajek import read_pajek
-from nx_spectralcut.adapters.files.source import format_suffix, naming_file, read_bytes
-from nx_spectralcut.adapters.snapshot import SpectralGraph
+from nx_spectralcut.adapters.files.source import as_utf8, format_suffix, naming_file, read_bytes
+from nx_spectralcut.adapters.snapshot import SpectralGraph, snapshot_from_edges
+from nx_spectralcut.adapters.terms import Terms
 
 _OPENING_BYTES = 4096
 
 
 class _Format(NamedTuple):
-    read: Callable[..., Contents]
-    suffixes: tuple[str, ...] = ()
+    read: Callable[[bytes, Options], Contents]
+    suffixes: str = ""
     opening: bytes | None = None  # A pattern that gives it away under any other extension.
+    options: str = ""  # Those that apply, besides the weight and the encoding.
+    is_utf8: bool = True
 
 
 _FORMATS = {
-    "edgelist": _Format(read_edge_list),
-    "gml": _Format(read_gml, (".gml",), rb"^\s*graph\s*\[\s"),
-    "graphml": _Format(read_graphml, (".graphml",), rb"<graphml[\s>]"),
-    "gexf": _Format(read_gexf, (".gexf",), rb"<gexf[\s>]"),
-    "pajek": _Format(read_pajek, (".net", ".paj", ".pajek"), rb"^\*vertices\s"),
-    "mtx": _Format(read_matrix_market, (".mtx", ".mm"), rb"^%+ ?MatrixMarket\s"),
-    "metis": _Format(read_metis, (".graph", ".metis")),
-    "npz": _Format(read_npz, (".npz",)),
+    "edgelist": _Format(edge_lists.read_text, options="columns header delimiter bipartite"),
+    "parquet": _Format(edge_lists.read_parquet, ".parquet .pq", None, "columns bipartite", False),
+    "matrix": _Format(matrix_files.read_grid, options="header delimiter bipartite"),
+    "mtx": _Format(matrix_files.read_market, ".mtx .mm", rb"^%+ ?MatrixMarket\s", "bipartite"),
+    "npz": _Format(matrix_files.read_npz, ".npz", None, "bipartite", False),
+    "gml": _Format(attributed.read_gml, ".gml", rb"^\s*graph\s*\[\s"),
+    "graphml": _Format(partial(read_markup, "graphml"), ".graphml", rb"<graphml[\s>]", "", False),
+    "gexf": _Format(partial(read_markup, "gexf"), ".gexf", rb"<gexf[\s>]", "", False),
+    "json": _Format(attributed.read_node_link, ".json", rb'\A\s*\{\s*"\w+"\s*:'),
+    "sif": _Format(attributed.read_sif, ".sif"),
+    "pajek": _Format(read_pajek, ".net .paj .pajek", rb"^\*vertices\s", "network"),
+    "metis": _Format(numbered.read_metis, ".graph .metis .mgraph .chaco"),
+    "dimacs": _Format(numbered.read_dimacs, ".dimacs .col .clq .gr", rb"^p (edge|col|sp) +\d+ +\d"),
+}
+_UNSUPPORTED = {
+    "a spreadsheet; save the sheet as CSV": ".xlsx .xlsm .xls .ods .numbers",
+    "an image": ".png .jpg .jpeg .gif .bmp .tif .tiff .webp .svg .pdf",
+    "an archive; unpack it": ".zip .tar .tgz .7z .rar .zst",
+    "a graph-tool file; pass what graph_tool.load_graph returns, or save it as GraphML": ".gt",
+    "saved by MATLAB, R, Python or HDF5; load it there, and save the edges as CSV": ".mat .rds "
+    ".rda .rdata .npy .pkl .pickle .gpickle .h5 .hdf5 .h5ad .feather .arrow",
+    "in another program's format for graphs; save it as GraphML or as an edge list": ".lgl .dot "
+    ".gv .gdf .dl .vna .tlp .tgf .xgmml .cx .cx2 .cyjs .cys .gephi .leda .gw .g6 .s6 .adjlist .hgr",
 }
 
 
@@ -46,18 +63,19 @@ def read_graph(
     columns: tuple[str | int, str | int] | None = None,
     header: bool | None = None,
     delimiter: str | None = None,
+    bipartite: bool | None = None,
+    encoding: str | None = None,
+    network: int | None = None,
 ) -> SpectralGraph:
-    """Read a graph from an edge list, or a GML, GraphML, GEXF, Pajek, METIS or matrix file.
-
-    Repeated edges add up, in either direction. Names in an edge list stay strings, as typed.
-    Where a file can be read in two ways, the error names the line and the option that decides.
+    """Read a graph from an edge list, a matrix, or the file of another program for graphs.
 
     Parameters
     ----------
     path : str or path
-        UTF-8 text, or a SciPy ``.npz`` file. It may end in ``.gz``, ``.bz2`` or ``.xz``.
-    format : {"edgelist", "gml", "graphml", "gexf", "pajek", "mtx", "metis", "npz"}, optional
-        By default the extension decides, and then the first lines.
+        It may end in ``.gz``, ``.bz2`` or ``.xz``.
+    format : str, optional
+        One of "edgelist", "parquet", "matrix", "mtx", "npz", "gml", "graphml", "gexf", "json",
+        "sif", "pajek", "metis" and "dimacs". By default the extension decides, then the content.
     weight : str, int or None
         The column or edge attribute that holds the weights, or a column's number, from 1.
         The default takes ``weight`` or ``value`` in any letter case, or the third column of a
@@ -65,10 +83,16 @@ def read_graph(
     columns : pair of str or int, optional
         The names or numbers of the two columns of an edge list that hold the nodes.
     header : bool, optional
-        Whether an edge list has a row of column names. By default its content decides.
+        Whether a table has a row of column names. By default its content decides.
     delimiter : str, optional
-        The character between an edge list's fields, where ``" "`` is any run of spaces and tabs.
-        By default its content decides.
+        The character between a table's fields, where ``" "`` is any run of spaces and tabs.
+    bipartite : bool, optional
+        Whether the two columns of nodes, or a matrix's rows and columns, are two kinds of thing.
+        If a name occurs on both sides, all names get an ``L`` or an ``R`` in front.
+    encoding : str, optional
+        The text's encoding, if it is not UTF-8. It is never guessed.
+    network : int, optional
+        Which network of a Pajek project to read, from 1.
 
     Returns
     -------
@@ -78,9 +102,19 @@ def read_graph(
     Raises
     ------
     NetworkXError
-        If the file is damaged, ambiguous, or declares far more than it holds.
+        If the file is damaged, declares far more than it holds, or can be read in two ways.
+        The message then shows its first rows and the arguments that settle it.
     OSError
         If it cannot be opened.
+
+    See Also
+    --------
+    SpectralGraph : The same snapshot, of a graph that is already in memory.
+
+    Notes
+    -----
+    Repeated edges add up, in either direction, and weights may be negative. Names in an edge
+    list stay strings, as typed: ``007`` is not ``7``, and ``NA`` is a node.
 
     Examples
     --------
@@ -93,36 +127,43 @@ def read_graph(
     >>> list(G.to_networkx().edges(data="weight"))
     [('007', 'NA', 5.0), ('NA', 'Q', 1.0)]
     """
-    options = {"columns": columns, "header": header, "delimiter": delimiter}
-    return read_file(Path(path), format, weight, **options)[0]
+    options = Options(format, weight, columns, header, delimiter, bipartite, encoding, network)
+    return read_file(Path(path), options)[0]
 
 
-def read_file(
-    path: Path, format: str | None, weight: Weight, **options: Any
-) -> tuple[SpectralGraph, Contents]:
-    """The graph, and the file's own edges and attributes. `options` are an edge list's."""
+def read_file(path: Path, options: Options) -> tuple[SpectralGraph, Contents]:
+    """The graph, and the file's own edges and attributes."""
+    format, weight, columns, *_ = options
     if format is not None and format not in _FORMATS:
         raise nx.NetworkXError(f"the format must be one of {', '.join(_FORMATS)}, not {format!r}")
-    if isinstance(weight, bool) or not isinstance(weight, Weight):
+    if isinstance(weight, bool) or not isinstance(weight, str | int | None):
         raise nx.NetworkXError(f"weight must be a name, a column number or None, not {weight!r}")
-    options = {name: value for name, value in options.items() if value is not None}
-    if isinstance(columns := options.get("columns", (1, 2)), str) or len(columns) != 2:
+    if columns is not None and (isinstance(columns, str) or len(columns) != 2):
         raise nx.NetworkXError(f"columns must be two names or numbers, not {columns!r}")
     with naming_file(path):
         data = read_bytes(path)
-        format = format or _find_format(format_suffix(path), data[:_OPENING_BYTES])
-        if options and format != "edgelist":
-            raise nx.NetworkXError(f"{next(iter(options))} applies to edge lists, not to {format}")
-        contents = _FORMATS[format].read(data, weight, **options)
+        data = as_utf8(data, options.encoding) if options.encoding else data
+        format = format or _find_format(format_suffix(path), data)
+        known = _FORMATS[format]
+        for name in "columns", "header", "delimiter", "bipartite", "network":
+            if getattr(options, name) is not None and name not in known.options:
+                raise nx.NetworkXError(f"{name} does not apply to the format {format!r}")
+        found = known.read(as_utf8(data, None) if known.is_utf8 else data, options)
         del data  # Building the graph is the peak of memory.
-        return contents.snapshot(weight), contents
+        edges = found.sources, found.targets, found.weights, found.directed
+        G = snapshot_from_edges(Terms(found.nodes), *edges, weight=weight, sides=found.sides)
+        return G, found
 
 
-def _find_format(suffix: str, opening: bytes) -> str:
+def _find_format(suffix: str, data: bytes) -> str:
+    opening = data[:_OPENING_BYTES].replace(b"\r", b"\n")
     for name, known in _FORMATS.items():
-        if suffix in known.suffixes:
+        if suffix in known.suffixes.split():
             return name
     for name, known in _FORMATS.items():
         if known.opening and re.search(known.opening, opening, re.IGNORECASE | re.MULTILINE):
             return name
+    for kind, suffixes in _UNSUPPORTED.items():
+        if suffix in suffixes.split():
+            raise nx.NetworkXError(f"the format {suffix} is not supported: the file is {kind}")
     return "edgelist"

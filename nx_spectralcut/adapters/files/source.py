@@ -85,18 +85,23 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def check_text(data: bytes) -> None:
-    """Refuse anything but UTF-8 text."""
+def as_utf8(data: bytes, encoding: str | None) -> bytes:
+    """Text in `encoding`, or else in UTF-8, as UTF-8."""
     try:
-        data.decode()
+        if encoding or not data.isascii():
+            data = data.decode(encoding or "utf-8").removeprefix("\ufeff").encode()
         position = data.find(b"\0")
     except UnicodeDecodeError as error:
         position = error.start
+    except (LookupError, UnicodeError):
+        raise nx.NetworkXError(f"there is no text encoding {encoding!r}") from None
     if position >= 0:
         raise line_error(
             line_at(data, position),
-            f"byte 0x{data[position]:02x} is not text; save the file as plain UTF-8 text",
+            f"this is not {encoding or 'UTF-8'} text; name its encoding, such as "
+            "encoding='cp1252' or encoding='utf-16' for a file from Windows",
         )
+    return data
 
 
 def line_at(data: bytes, position: int) -> int:
@@ -106,7 +111,7 @@ def line_at(data: bytes, position: int) -> int:
 
 
 def lines(data: bytes) -> Iterator[str]:
-    """The lines of text that `check_text` has passed, each with its own line end."""
+    """The lines of text in UTF-8, each with its own line end."""
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
 
 
