@@ -2,8 +2,10 @@
 
 import io
 import pickle
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import igraph
 import networkx as nx
@@ -247,3 +249,15 @@ def test_cells_may_share_a_name():
     data.obs["part"] = sc.multiway_ncut(data, 2)
     assert data.obs["part"].tolist() == list("0011")
     assert sc.mncut(data, data.obs["part"]) == pytest.approx(2 / 3)
+
+
+# scanpy and its neighbour search warn of their own dependencies' changes.
+@pytest.mark.filterwarnings("ignore")
+def test_the_recipe_for_single_cells_runs(pytestconfig):
+    if not pytestconfig.is_long_run:
+        pytest.skip("scanpy compiles its neighbour graph anew in each process, which is slow")
+    pytest.importorskip("scanpy")
+    page = (Path(__file__).parents[1] / "docs" / "recipes.md").read_text(encoding="utf-8")
+    (recipe,) = re.findall(r"```python\n(import scanpy.*?)```", page, re.DOTALL)
+    exec(recipe, names := {})
+    assert names["cells"].obs["community"].nunique() >= 4
