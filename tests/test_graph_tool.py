@@ -9,10 +9,12 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from networkx.algorithms.community.quality import NotAPartition
 
 import nx_spectralcut
-from nx_spectralcut import SpectralGraph
+from nx_spectralcut import SpectralGraph, plot
+from nx_spectralcut.api.description import describe_partition
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # graph-tool warns of each drawing library that it lacks.
@@ -232,6 +234,18 @@ def test_networkx_functions_take_a_snapshot_of_a_view():
     for function, args in (nx.conductance, [range(15)]), (nx.algebraic_connectivity, []):
         expected = function(G, *args, weight="weight")
         assert function(snapshot, *args, weight="weight") == pytest.approx(expected)
+
+
+def test_a_view_is_described_and_drawn_in_its_own_terms():
+    g = gt.lattice([6])
+    view = gt.GraphView(g, vfilt=g.get_vertices() > 1)
+    parts = g.new_vp("int", vals=[1, 1, 5, 5, 9, 9])
+    assert describe_partition(view, parts).nodes.community.to_dict() == {2: 5, 3: 5, 4: 9, 5: 9}
+    pos = g.new_vp("vector<double>", vals=[(vertex, 0) for vertex in range(6)])
+    names = g.new_vp("string", vals="abcdef")
+    ax = plot.communities(view, parts, Figure().add_subplot(), pos=pos, labels=names)
+    written = {text.get_text(): round(text.get_position()[0]) for text in ax.texts}
+    assert written == {"c": 2, "d": 3, "e": 4, "f": 5}
 
 
 @draws

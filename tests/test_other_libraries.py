@@ -167,6 +167,7 @@ def test_an_adjacency_table_is_read_by_its_labels():
         square.astype(pd.SparseDtype(float, 0)),
         square.astype(pd.SparseDtype(float, 1)),
         square.convert_dtypes(),
+        square.astype(object),
         pd.read_csv(io.StringIO(square.to_csv()), index_col=0),
     ):
         np.testing.assert_array_equal(dense(variant), expected)

@@ -160,6 +160,19 @@ def test_parts_that_are_left_out_are_counted(ax):
     assert ax.get_title().startswith(f"The {shown} largest of 100 parts ({shown}% of nodes)")
 
 
+@pytest.mark.parametrize("inches", [(12, 1), (1, 12)])
+def test_discs_stay_apart_on_axes_of_any_shape(inches):
+    ax = Figure(inches).subfigures(1, 1).add_subplot()
+    plot.communities(nx.ring_of_cliques(30, 4), np.arange(120) // 4, ax)
+    assert pdist(ax.collections[0].get_offsets()).min() > 4
+
+
+def test_a_graph_of_nothing_but_strays(ax):
+    plot.communities(nx.empty_graph(300), np.arange(300), ax, legend=True)
+    assert pdist(ax.collections[-1].get_offsets()).min() > 1.4
+    assert texts(ax.get_legend()) == ["300 more (300)"]
+
+
 @pytest.mark.parametrize("count", [0, 1, 5, 2000])
 def test_graphs_without_edges(ax, count):
     G = nx.empty_graph(count)

@@ -57,6 +57,8 @@ def as_adjacency(table: Any) -> Any:
 
 def values(table: Any) -> Any:
     """A matrix of the table's numbers, which is sparse if the table is."""
+    if np.dtype(object) in set(table.dtypes):  # As in a table that was filled cell by cell.
+        table = table.infer_objects()
     for kind in set(table.dtypes):
         if kind.kind not in "biuf":
             name = next(name for name, own in table.dtypes.items() if own == kind)
