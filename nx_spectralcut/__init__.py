@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from nx_spectralcut import plot as plot
     from nx_spectralcut.adapters.files import read_graph as read_graph
     from nx_spectralcut.adapters.snapshot import SpectralGraph as SpectralGraph
+    from nx_spectralcut.api.communities import StrayNodesWarning as StrayNodesWarning
     from nx_spectralcut.api.communities import spectral_communities as spectral_communities
     from nx_spectralcut.api.cuts import FringeCutWarning as FringeCutWarning
     from nx_spectralcut.api.cuts import multiway_ncut as multiway_ncut
     from nx_spectralcut.api.cuts import refine_partition as refine_partition
     from nx_spectralcut.api.cuts import spectral_rounding as spectral_rounding
+    from nx_spectralcut.api.description import describe_partition as describe_partition
     from nx_spectralcut.api.embedding import Embedding as Embedding
     from nx_spectralcut.api.embedding import spectral_embedding as spectral_embedding
     from nx_spectralcut.api.scores import certify_partition as certify_partition
@@ -37,6 +39,7 @@ __version__ = "0.1.0"
 # Name -> module, for the functions that are also attributes of ``nx.community``.
 COMMUNITY_FUNCTIONS = {
     "certify_partition": "api.scores",
+    "describe_partition": "api.description",
     "gap": "api.scores",
     "mncut": "api.scores",
     "mncut_lower_bound": "api.scores",
@@ -54,6 +57,7 @@ _EXPORTS = COMMUNITY_FUNCTIONS | {
     "FringeCutWarning": "api.cuts",
     "ReweightingStep": "api.steps",
     "Selection": "api.selection",
+    "StrayNodesWarning": "api.communities",
     "SpectralGraph": "adapters.snapshot",
     "block_stochastic_matrix": "builders.blocks",
     "graph_from_image": "builders.image",

@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import strategies as st
+from scipy import sparse
 
 import nx_spectralcut as sc
 
@@ -25,7 +26,10 @@ UNREFINED = {
 PARTITIONERS = CUTTERS | {"communities": sc.spectral_communities}
 EVERY_METHOD = PARTITIONERS | UNREFINED
 
-allow_fringe = pytest.mark.filterwarnings("ignore::nx_spectralcut.FringeCutWarning")
+allow_fringe = pytest.mark.filterwarnings(
+    "ignore::nx_spectralcut.FringeCutWarning", "ignore::nx_spectralcut.StrayNodesWarning"
+)
+allow_strays = pytest.mark.filterwarnings("ignore::nx_spectralcut.StrayNodesWarning")
 
 
 def each(methods):
@@ -93,6 +97,26 @@ def chained_cliques(count, size, weight=1):
 
 def blocks(count, size):
     return as_sets(range(i * size, (i + 1) * size) for i in range(count))
+
+
+def planted(sizes, inside, anywhere, seed=0):
+    """A matrix whose nodes have about so many edges inside their block and to anywhere."""
+    rng, sizes = np.random.default_rng(seed), np.array(sizes)
+    truth, count = np.repeat(np.arange(len(sizes)), sizes), sizes.sum()
+    sources = rng.integers(count, size=int(count * inside / 2))
+    targets = (np.cumsum(sizes) - sizes)[truth[sources]] + rng.integers(sizes[truth[sources]])
+    ends = np.hstack([[sources, targets], rng.integers(count, size=(2, int(count * anywhere / 2)))])
+    ends = ends[:, ends[0] != ends[1]]
+    arcs = sparse.coo_array((np.ones(ends.shape[1]), tuple(ends)), (count, count))
+    return sparse.csr_array((arcs + arcs.T) > 0).astype(float), truth
+
+
+def assert_connected(A, labels):
+    """Each community of a matrix is in one piece."""
+    edges = sparse.coo_array(A)
+    inside = (labels[edges.row] == labels[edges.col]) & (edges.data > 0)
+    kept = sparse.coo_array((edges.data[inside], (edges.row[inside], edges.col[inside])), A.shape)
+    assert sparse.csgraph.connected_components(kept, directed=False)[0] == labels.max() + 1
 
 
 def weighted(G, weight):

@@ -14,6 +14,7 @@ LAYERS = [
     {"spectrum"},
     {"quality"},
     {"partition"},
+    {"communities"},
     {"adapters"},
     {"api", "builders"},
     {"backend", "plugin", "plot", "estimator"},

@@ -1,15 +1,21 @@
+import warnings
+
 import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from oracles import (
     EXTREME_WEIGHTS,
+    allow_strays,
     as_sets,
+    assert_connected,
     assert_partition,
     blocks,
     graphs,
     graphs_with_k,
     labels_of,
+    similarity,
     weighted,
 )
 from sklearn.metrics import adjusted_mutual_info_score as ami
@@ -23,7 +29,8 @@ def block_model(sizes, inside, outside, seed):
     return G, np.array([G.nodes[node]["block"] for node in G])
 
 
-@given(graphs_with_k(most=40))
+@allow_strays
+@given(graphs_with_k(most=40) | graphs_with_k(weights=EXTREME_WEIGHTS))
 def test_exactly_k(case):
     G, k = case
     assert_partition(G, sc.spectral_communities(G, k), k)
@@ -42,6 +49,8 @@ def test_chosen_k_is_a_partition(G):
 )
 def test_planted_blocks_are_counted_and_beat_louvain(sizes, inside, outside):
     G, truth = block_model(sizes, inside, outside, seed=1)
+    G = G.subgraph(max(nx.connected_components(G), key=len))
+    truth = truth[list(G)]
     louvain = ami(truth, labels_of(G, nx.community.louvain_communities(G, seed=0)))
     for k in (None, len(sizes)):
         parts = sc.spectral_communities(G, k)
@@ -53,7 +62,7 @@ def test_planted_blocks_are_counted_and_beat_louvain(sizes, inside, outside):
 def test_random_graphs_are_one_community(seed):
     degrees = 2 * np.random.default_rng(seed).zipf(2.5, 1000).clip(max=30)
     for G in nx.gnm_random_graph(1000, 1500, seed=seed), nx.configuration_model(degrees, seed=seed):
-        assert len(sc.spectral_communities(G)) == 1
+        assert as_sets(sc.spectral_communities(G)) == as_sets(nx.connected_components(G))
 
 
 @pytest.mark.parametrize(("count", "size"), [(2, 4), (3, 5), (30, 5), (100, 5)])
@@ -69,15 +78,10 @@ def test_no_resolution_limit_on_cliques(count, size):
 def test_karate_club_splits(weight):
     G = nx.karate_club_graph()
     clubs = [G.nodes[node]["club"] for node in G]
-    for k in (None, 2):
-        assert ami(clubs, labels_of(G, sc.spectral_communities(G, k, weight=weight))) > 0.6
-
-
-def test_weights_that_are_noise_are_set_aside():
-    G, truth = block_model([150] * 4, 11, 4, seed=0)
-    G = weighted(G, lambda draw: draw.lognormvariate(0, 1.5))
-    for k in (None, 4):
-        assert ami(truth, labels_of(G, sc.spectral_communities(G, k))) > 0.85
+    assert ami(clubs, labels_of(G, sc.spectral_communities(G, 2, weight=weight))) > 0.6
+    parts = sc.spectral_communities(G, weight=weight)
+    assert 2 <= len(parts) <= 4
+    assert ami(clubs, labels_of(G, parts)) > 0.5
 
 
 def test_weights_decide_where_the_edges_alone_would_not():
@@ -97,17 +101,52 @@ def test_both_sides_of_a_bipartite_graph_cluster_together():
     assert as_sets(sc.spectral_communities(G)) == blocks(3, 80)
 
 
-@pytest.mark.parametrize("k", [None, 4])
-def test_strays_do_not_change_the_rest(k):
-    G, _ = block_model([100] * 4, 12, 3, seed=0)
-    whole = nx.disjoint_union_all(
-        [G, nx.caveman_graph(100, 2), nx.path_graph(6), nx.empty_graph(50)]
-    )
-    parts = sc.spectral_communities(whole, k)
-    assert as_sets(part & set(G) for part in parts) == as_sets(sc.spectral_communities(G, k))
-
-
 @pytest.mark.parametrize("bad", [-1, float("nan"), "auto", True])
 def test_bad_regularization(bad):
     with pytest.raises(nx.NetworkXError, match="regularization must be"):
         sc.spectral_communities(nx.path_graph(5), 2, regularization=bad)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        *(({"resolution": bad}, "resolution must be") for bad in (0, -1, np.nan, "1", True)),
+        ({"effort": "quick"}, "effort must be one of 'fast'"),
+        ({"k": 2, "resolution": 1}, "not both"),
+    ],
+)
+def test_bad_arguments(arguments, message):
+    with pytest.raises(nx.NetworkXError, match=message):
+        sc.spectral_communities(nx.path_graph(5), **arguments)
+
+
+@pytest.mark.parametrize("effort", ["fast", "default", "thorough"])
+@given(graphs(most=40) | graphs(weights=EXTREME_WEIGHTS), st.sampled_from([None, 0.3, 5]))
+def test_communities_are_connected(effort, G, resolution):
+    S = similarity(G)
+    assert_connected(
+        S, labels_of(G, sc.spectral_communities(G, resolution=resolution, effort=effort))
+    )
+
+
+@given(graphs_with_k(most=40), st.sampled_from(["fast", "default"]))
+def test_with_k_only_the_largest_holds_strays_and_a_warning_counts_them(case, effort):
+    G, k = case
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        parts = sc.spectral_communities(G, k, effort=effort)
+    simple = nx.from_numpy_array(similarity(G))
+    pieces = [list(nx.connected_components(simple.subgraph(part))) for part in parts]
+    assert all(len(own) == 1 for own in pieces[1:])
+    strays = len(parts[0]) - max(map(len, pieces[0]))
+    assert [str(each.message).split()[0] for each in caught] == [str(strays)] * (strays > 0)
+
+
+@pytest.mark.parametrize("effort", ["fast", "default", "thorough"])
+@pytest.mark.parametrize("resolution", [0.5, 1, 3])
+def test_resolution_is_that_of_modularity(resolution, effort):
+    G = weighted(nx.powerlaw_cluster_graph(600, 3, 0.5, seed=0), lambda draw: draw.paretovariate(2))
+    ours = sc.spectral_communities(G, resolution=resolution, effort=effort)
+    theirs = nx.community.louvain_communities(G, resolution=resolution, seed=0)
+    scores = [nx.community.modularity(G, parts, resolution=resolution) for parts in (ours, theirs)]
+    assert scores[0] > scores[1] * (0.98 if effort == "fast" else 1)

@@ -12,6 +12,7 @@ from oracles import (
     EVERY_METHOD,
     PARTITIONERS,
     allow_fringe,
+    allow_strays,
     as_sets,
     assert_partition,
     blocks,
@@ -31,6 +32,7 @@ def test_expander_returns(method):
 
 
 @each(EVERY_METHOD)
+@allow_strays
 def test_sparse_random_graphs_never_fail(method):
     for edges in range(5, 41):
         G = nx.gnm_random_graph(20, edges, seed=edges)
@@ -81,6 +83,7 @@ def test_separate_cliques(method):
 
 
 @each(EVERY_METHOD)
+@allow_strays
 def test_more_components_than_parts(method):
     G = nx.disjoint_union_all(map(nx.path_graph, [2, 20, 3, 30, 2, 25]))
     parts = method(G, 3)
@@ -89,6 +92,7 @@ def test_more_components_than_parts(method):
 
 
 @each(EVERY_METHOD)
+@allow_strays
 def test_isolated_nodes_join_the_largest_part(method):
     G = chained_cliques(2, 8)
     G.add_nodes_from("abc")
@@ -98,10 +102,13 @@ def test_isolated_nodes_join_the_largest_part(method):
 
 
 @pytest.mark.parametrize("k", [3, None])
+@allow_strays
 def test_communities_ignore_dust(k):
     G = nx.planted_partition_graph(3, 40, 0.3, 0.02, seed=0)
     G.add_edges_from(["ab", "cd", "ef"])
-    assert as_sets(part - set("abcdef") for part in sc.spectral_communities(G, k)) == blocks(3, 40)
+    parts = sc.spectral_communities(G, k)
+    assert as_sets(part - set("abcdef") for part in parts[:3]) == blocks(3, 40)
+    assert as_sets(parts[3:]) == as_sets([] if k else ["ab", "cd", "ef"])
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -143,12 +150,21 @@ def test_node_names_come_back(method):
 
 
 @each(PARTITIONERS)
-@pytest.mark.parametrize("bad", [-1, math.nan, math.inf, None, "heavy", "3", 1j, 10**400])
+@pytest.mark.parametrize("bad", [-math.inf, math.nan, math.inf, None, "heavy", "3", 1j, 10**400])
 def test_bad_weight_names_the_edge(method, bad):
     G = nx.path_graph("abcd")
     G["b"]["c"]["weight"] = bad
     with pytest.raises(nx.NetworkXError, match=r"edge \('b', 'c'\) has weight"):
         method(G, 2)
+
+
+@each(CUTTERS | {"bound": sc.mncut_lower_bound, "embedding": sc.spectral_embedding})
+def test_negative_weight_names_the_edge_and_what_to_call(method):
+    G = nx.MultiGraph(nx.path_graph("abcd"))
+    G.add_edge("b", "c", weight=-0.5)
+    for graph in G, sc.SpectralGraph(G):
+        with pytest.raises(nx.NetworkXError, match=r"\('b', 'c'\) has weight -0.5.*spectral_comm"):
+            method(graph, 2)
 
 
 @each(PARTITIONERS | {"bound": sc.mncut_lower_bound, "embedding": sc.spectral_embedding})

@@ -52,6 +52,12 @@ def check_regularization(value: Any) -> float:
     return float(value)
 
 
+def check_resolution(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise nx.NetworkXError(f"resolution must be a finite number above 0, not {value!r}")
+    return float(value)
+
+
 def read_constraints(
     snapshot: SpectralGraph,
     fixed: Mapping[Any, Hashable] | None,

@@ -3,15 +3,29 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from nx_spectralcut.adapters.partitions import from_labels
 from nx_spectralcut.adapters.snapshot import as_snapshot
-from nx_spectralcut.api.arguments import check_k, check_regularization, read_constraints, solving
+from nx_spectralcut.api.arguments import (
+    check_choice,
+    check_k,
+    check_regularization,
+    check_resolution,
+    read_constraints,
+    solving,
+)
+from nx_spectralcut.api.caller import warn_caller
 from nx_spectralcut.api.dispatch import dispatchable
+from nx_spectralcut.communities.detection import Request, find_communities
+from nx_spectralcut.communities.study import EFFORTS
 from nx_spectralcut.graph.record import INDEX
-from nx_spectralcut.partition.communities.strays import find_communities
 from nx_spectralcut.runtime.seeds import as_generator
+
+
+class StrayNodesWarning(UserWarning):
+    """To keep to the given k, some nodes joined a community that they have no path to."""
 
 
 @dispatchable
@@ -19,6 +33,8 @@ def spectral_communities(
     G: Any,
     k: int | None = None,
     *,
+    resolution: float | None = None,
+    effort: str = "default",
     fixed: Mapping[Any, Hashable] | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
@@ -27,26 +43,38 @@ def spectral_communities(
     seed: Any = 0,
     progress: bool = False,
 ) -> Any:
-    """Find the communities of `G`: groups that are denser than chance.
+    r"""Find the communities of `G`: connected groups that are denser than chance.
 
-    Regularised eigenvectors show how many communities stand out from a random graph's noise,
-    and where they are. Where a network has more structure than that, several clusterings by
-    modularity vote instead. Belief propagation in a block model then settles each node. Unlike
-    the lowest cut, the answer is not drawn to dangling groups.
+    Two independent runs raise the modularity [1]_
+
+    .. math:: Q = \frac{1}{2m} \sum_{ij} \left(A_{ij} - \gamma \frac{d_i d_j}{2m}\right)
+              \delta(c_i, c_j)
+
+    at ever lower resolutions :math:`\gamma`. The scale is chosen that combines a high modularity
+    with agreement between the runs. If it could be noise, the spectrum decides how many
+    communities there are, perhaps one, and where [2]_. Belief propagation in a block model then
+    gives each node its most probable community.
 
     Parameters
     ----------
-    G : NetworkX graph, graph-tool graph, SciPy or NumPy matrix, or SpectralGraph
-        A directed graph is treated as ``A + A.T``. Self-loops are ignored.
+    G : graph
+        Any kind that `SpectralGraph` takes. A directed graph is treated as ``A + A.T``, and
+        self-loops are ignored. Negative weights push nodes apart.
     k : int, optional
         The number of communities. By default it is chosen, and is 1 for a random graph.
+    resolution : float, optional
+        In place of `k`: maximise the modularity at this :math:`\gamma`, as Leiden's method does.
+        Higher values give more communities.
+    effort : {"fast", "default", "thorough"}
+        ``"fast"`` without `k` is one pass at `resolution`, or at 1. It does not choose a scale,
+        and divides even a random graph. ``"thorough"`` makes eight runs instead of two.
     fixed : dict, optional
         Labels for some nodes. Nodes with the same label end together, others apart.
     min_size, max_size : int, optional
         Limits on each community's number of nodes.
     regularization : float, optional
-        Start from the eigenvectors that `spectral_embedding` gives with this regularization.
-        By default it follows from the degrees. No eigenvectors are used with `fixed` nodes.
+        Consult the eigenvectors that `spectral_embedding` gives with this regularization, and
+        with `k`, start from them. By default they are used only where the runs disagree.
     weight : hashable or None
         The edge attribute that holds the weights. A missing weight is 1.
     seed : int, random generator or None
@@ -57,29 +85,72 @@ def spectral_communities(
     Returns
     -------
     partition
-        Largest community first: a list of sets for a NetworkX graph, an array of labels for a
-        matrix, a vertex property map for graph-tool. Isolated nodes and tiny stray components
-        join the largest community.
+        Largest community first, in the terms of `G`: a list of sets for a NetworkX graph, an
+        array of labels for a matrix, a vertex property map for graph-tool.
 
     Raises
     ------
     NetworkXError
-        If no partition can meet `fixed`, `min_size` and `max_size`.
+        If both `k` and `resolution` are given, or no partition can meet `fixed`, `min_size` and
+        `max_size`.
+
+    Warns
+    -----
+    StrayNodesWarning
+        If `k` leaves some components without a community. They join the largest.
+
+    See Also
+    --------
+    multiway_ncut : The lowest cut, which in a social network only trims the fringe.
+
+    Notes
+    -----
+    Without `k`, no community spans two components, and an isolated node is its own. Only `k`,
+    `fixed` and the limits on size can put unconnected nodes together.
+
+    Weights far above the mean count only as their logarithm, unless modularity itself is asked
+    for, by `resolution` or ``effort="fast"``. A bipartite graph whose sides are known is compared
+    with a random bipartite one.
+
+    References
+    ----------
+    .. [1] M. E. J. Newman and M. Girvan, "Finding and evaluating community structure in
+       networks", Physical Review E 69, 026113, 2004.
+    .. [2] A. Saade, F. Krzakala and L. Zdeborová, "Spectral clustering of graphs with the Bethe
+       Hessian", Advances in Neural Information Processing Systems 27, 2014.
 
     Examples
     --------
+    Modularity alone would join these cliques in pairs, and would divide a random graph.
+
     >>> import networkx as nx
-    >>> [len(part) for part in nx.community.spectral_communities(nx.ring_of_cliques(4, 6))]
-    [6, 6, 6, 6]
+    >>> len(nx.community.spectral_communities(nx.ring_of_cliques(30, 5)))
+    30
     >>> len(nx.community.spectral_communities(nx.gnp_random_graph(150, 0.1, seed=1)))
     1
+    >>> nx.community.spectral_communities(nx.barbell_graph(4, 0), 2)
+    [{0, 1, 2, 3}, {4, 5, 6, 7}]
     """
+    check_choice("effort", effort, EFFORTS)
+    if k is not None and resolution is not None:
+        raise nx.NetworkXError("give k or resolution, not both: each sets the scale")
     snapshot, rng = as_snapshot(G, weight), as_generator(seed)
-    k = None if k is None else check_k(k, snapshot)
-    share = None if regularization is None else check_regularization(regularization)
-    constraints = read_constraints(snapshot, fixed, min_size, max_size)
-    labels = np.empty(0, INDEX)
-    if len(snapshot):
-        with solving("spectral_communities", progress):
-            labels = find_communities(snapshot.similarity, k, constraints, share, rng)
+    request = Request(
+        None if k is None else check_k(k, snapshot),
+        None if resolution is None else check_resolution(resolution),
+        EFFORTS[effort],
+        read_constraints(snapshot, fixed, min_size, max_size),
+        None if regularization is None else check_regularization(regularization),
+    )
+    if not len(snapshot):
+        return from_labels(np.empty(0, INDEX), snapshot.terms)
+    with solving("spectral_communities", progress):
+        labels, left_over = find_communities(snapshot.signed, snapshot.sides, request, rng)
+    if left_over:
+        warn_caller(
+            f"{left_over:,} of the {len(labels):,} nodes lie in components that are not among the "
+            f"{k} communities, and joined the largest. To avoid this, leave k out, or pass only "
+            "the large components",
+            StrayNodesWarning,
+        )
     return from_labels(labels, snapshot.terms)

@@ -9,8 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.graph.parts import Parts
-from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices, row_blocks
+from nx_spectralcut.communities.hubs import without_neutral_hubs
+from nx_spectralcut.communities.model import fit
+from nx_spectralcut.communities.passes import Grouping
+from nx_spectralcut.communities.stability import EdgeSample
+from nx_spectralcut.graph.parts import measure
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices, row_blocks
 from nx_spectralcut.graph.tally import Tally, empty_tally
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.progress import report_step
@@ -18,7 +22,9 @@ from nx_spectralcut.runtime.threads import checkpoint
 
 _SLOTS = 4
 _UNLIKELY = 0.01
-_MOST_SWEEPS = 10
+_DOUBTFUL = 2**32 - 1
+# A smaller change in a belief does not prompt the neighbours to renew theirs.
+_NOTICEABLE = 0.02
 # The mean change in a node's belief at which sweeps stop.
 _SETTLED = 1e-3
 # Messages are not stored, so a node's influence on a neighbour is estimated from its belief. That
@@ -30,39 +36,47 @@ _TRACE = 1e-300
 
 class _Model(NamedTuple):
     contrasts: Floats  # Each community's density over that between communities, less 1.
+    evidence: Floats  # The logarithm of that ratio.
     crowding: Floats  # What each unit of a community's volume costs a node, per unit of its own.
     priors: Floats  # The logarithm of each community's size.
     volumes: Floats  # Expected, and updated with each belief.
     unit: float  # The weight that counts as one edge.
 
 
-class _Beliefs(NamedTuple):
+class Beliefs(NamedTuple):
     labels: Indices  # For each node, its likeliest labels,
     chances: Floats  # and their probabilities, in falling order.
+    certain: Indices  # Its label, if beyond doubt. A neighbour then reads nothing else.
+    pending: Array  # Whether a neighbour's belief has changed since the node's own was renewed.
     own: Floats  # Scratch: one node's probabilities, by label.
 
 
-def propagate(graph: Graph, parts: Parts) -> Indices:
-    """The likeliest labels, starting from `parts`. Some may go unused."""
+def propagate(graph: Graph, grouping: Grouping, sample: EdgeSample, sweeps: int) -> Beliefs:
+    """Beliefs after at most `sweeps` from certainty in `grouping`. Pinned nodes stay certain."""
+    parts, shape = measure(graph, *grouping), (graph.node_count, _SLOTS)
+    beliefs = Beliefs(
+        np.zeros(shape, INDEX),
+        np.zeros(shape, np.float32),
+        parts.labels.copy(),
+        np.ones(graph.node_count, np.uint8),
+        np.zeros(parts.k),
+    )
+    beliefs.labels[:, 0], beliefs.chances[:, 0] = parts.labels, 1.0
     if parts.k < 2 or not graph.entry_count:
-        return parts.labels
-    total, unit = parts.volumes.sum(), float(graph.weights.mean())
-    shares = parts.volumes / total
-    # One more edge within and between communities keeps the densities finite.
-    between = (parts.cuts.sum() + unit) / total / max(1 - shares @ shares, 1e-9)
-    within = np.maximum((parts.volumes - parts.cuts + unit) / parts.volumes / shares, between)
+        return beliefs
+    if (quieter := without_neutral_hubs(graph, parts)) is not graph:
+        graph, parts = quieter, measure(quieter, *grouping)
+    within, between, dispersion = fit(graph, parts, sample)
     model = _Model(
         within / between - 1,
-        (within - between) / total,
+        np.log(within / between),
+        (within - between) / parts.volumes.sum(),
         np.log(parts.sizes),
         parts.volumes.copy(),
-        unit,
+        float(sample.weights.mean()) * dispersion,
     )
-    shape = graph.node_count, _SLOTS
-    beliefs = _Beliefs(np.zeros(shape, INDEX), np.zeros(shape, np.float32), np.zeros(parts.k))
-    beliefs.labels[:, 0], beliefs.chances[:, 0] = parts.labels, 1.0
     tally = empty_tally(parts.k)
-    for _ in range(_MOST_SWEEPS):
+    for _ in range(sweeps):
         change = 0.0
         for first, stop in row_blocks(graph.starts):
             checkpoint()
@@ -70,15 +84,21 @@ def propagate(graph: Graph, parts: Parts) -> Indices:
         report_step("propagating")
         if change < _SETTLED * graph.node_count:
             break
-    return beliefs.labels[:, 0].copy()
+    return beliefs
 
 
 @subroutine
-def _gather(graph: Graph, model: _Model, beliefs: _Beliefs, node: int, tally: Tally) -> int:
+def _gather(graph: Graph, model: _Model, beliefs: Beliefs, node: int, tally: Tally) -> int:
     """Tally the logarithm of the neighbours' evidence for each label, and return their count."""
-    found = 0
+    found, per_unit = 0, 1.0 / model.unit
     for entry in range(graph.starts[node], graph.starts[node + 1]):
-        other, edges = graph.neighbours[entry], graph.weights[entry] / model.unit
+        other, edges = graph.neighbours[entry], graph.weights[entry] * per_unit
+        label = beliefs.certain[other]
+        if label != _DOUBTFUL:
+            tally.labels[found] = label
+            found += tally.weights[label] == 0.0
+            tally.weights[label] += edges * model.evidence[label] + _TRACE
+            continue
         labels, chances = beliefs.labels[other], beliefs.chances[other]
         echo = _ECHO * min(edges, 1.0)
         # What the neighbour would believe without this node's own influence on it.
@@ -92,7 +112,7 @@ def _gather(graph: Graph, model: _Model, beliefs: _Beliefs, node: int, tally: Ta
         for slot in range(slots):
             label = labels[slot]
             influence = 1.0 + echo * model.contrasts[label] * beliefs.own[label]
-            chance = chances[slot] / influence / total
+            chance = chances[slot] / (influence * total)
             tally.labels[found] = label
             found += tally.weights[label] == 0.0
             tally.weights[label] += edges * np.log1p(model.contrasts[label] * chance) + _TRACE
@@ -111,13 +131,14 @@ def _keep_if_likely(labels: Indices, chances: Floats, label: int, odds: float) -
 
 @kernel
 def _update(
-    graph: Graph, model: _Model, beliefs: _Beliefs, tally: Tally, first: int, stop: int
+    graph: Graph, model: _Model, beliefs: Beliefs, tally: Tally, first: int, stop: int
 ) -> float:
     """Renew each node's belief from its neighbours', and return the total change."""
     change = 0.0
     for node in range(first, stop):
-        if graph.starts[node] == graph.starts[node + 1] or graph.pins[node]:
+        if not beliefs.pending[node] or graph.pins[node] or not graph.degrees[node]:
             continue
+        beliefs.pending[node] = 0
         labels, chances, volume = beliefs.labels[node], beliefs.chances[node], graph.volumes[node]
         for slot in range(_SLOTS):
             beliefs.own[labels[slot]] += chances[slot]
@@ -141,5 +162,10 @@ def _update(
         for slot in range(_SLOTS):
             chances[slot] /= total
             model.volumes[labels[slot]] += chances[slot] * volume
-        change += abs(chances[0] - was) if labels[0] == before else 1.0
+        beliefs.certain[node] = _DOUBTFUL if chances[1] else labels[0]
+        shift = abs(chances[0] - was) if labels[0] == before else 1.0
+        change += shift
+        if shift > _NOTICEABLE:
+            for entry in range(graph.starts[node], graph.starts[node + 1]):
+                beliefs.pending[graph.neighbours[entry]] = 1
     return change

@@ -1,0 +1,130 @@
+"""A network's communities at every scale, and how stable each scale is.
+
+Two independent runs lower the resolution in turns, each merging its own clusters and settling the
+nodes again. Neighbouring levels thus come from different runs at different resolutions, and they
+agree only where the network, not chance or the resolution, decides the answer.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.coarsening.levels import map_runs
+from nx_spectralcut.communities.network import Network
+from nx_spectralcut.communities.passes import Grouping, climb, gather, settle
+from nx_spectralcut.communities.stability import EdgeSample
+from nx_spectralcut.graph.ranges import ranges
+from nx_spectralcut.graph.record import Indices
+from nx_spectralcut.runtime.progress import report_step
+
+# Each run halves the resolution from here down. Above, where little is decided, it quarters it.
+FINE_RESOLUTION = 8.0
+# Each step of a run lowers the resolution, so this bounds only runs on absurd ranges of weight.
+_MOST_LEVELS = 40
+_SAMPLED_CLUSTERS = 64
+# A level with less than this share of the best one's modularity cannot be chosen.
+_HOPELESS = 0.7
+# Less than this is rounding error.
+NO_MODULARITY = 1e-9
+
+
+class Level(NamedTuple):
+    resolution: float
+    labels: Indices
+    k: int
+    modularity: float  # At resolution 1.
+    stability: float = 0.0
+
+    @property
+    def grouping(self) -> Grouping:
+        return self.labels, self.k
+
+    @property
+    def stable_modularity(self) -> float:
+        """What is left of the modularity if the share that other runs do not find is noise."""
+        return self.modularity * self.stability
+
+    @property
+    def merit(self) -> float:
+        """Modularity, less up to 29% for instability. Stability decides only among near equals."""
+        return self.modularity * ((1 + self.stability) / 2) ** 0.5
+
+
+def ladder(
+    network: Network,
+    sample: EdgeSample,
+    rng: np.random.Generator,
+    *,
+    runs: int = 2,
+    finest: float = FINE_RESOLUTION,
+    fewest: int | None = None,
+) -> list[Level]:
+    """The levels, finest first, from clusters formed at the resolution `finest`.
+
+    They end where at most `fewest` clusters can still merge or, without it, where modularity has
+    fallen far from its peak.
+    """
+
+    def run(offset: float, own_rng: np.random.Generator) -> list[tuple[float, Level]]:
+        return list(_descend(network, finest, offset, fewest, own_rng))
+
+    found = map_runs(network.graph, run, (np.arange(runs) / runs).tolist(), rng)
+    steps = sorted((step for each in found for step in each), key=lambda step: -step[0])
+    levels = [level for _, level in steps]
+    crossings = np.array([sample.crossing(level.labels) for level in levels])
+    # Levels are compared half a halving apart, however many runs there are.
+    apart = max(runs // 2, 1)
+    agreements = sample.agreement(crossings[apart:], crossings[:-apart])
+    ends = np.pad(agreements, apart, "symmetric") if len(agreements) else np.ones(2 * apart)
+    stabilities = ((ends[apart:] + ends[:-apart]) / 2).tolist()
+    return [Level(*level[:4], each) for level, each in zip(levels, stabilities, strict=True)]
+
+
+def _descend(
+    network: Network, finest: float, offset: float, fewest: int | None, rng: np.random.Generator
+) -> Iterator[tuple[float, Level]]:
+    """One run's levels, each after a key that interleaves them with those of other runs."""
+    resolution = finest * 2**offset
+    labels, count = gather(network.at(resolution), rng)
+    coarse = network.contracted(labels, count)
+    # In a large graph these clusters are far finer than their resolution allows.
+    merging = merging_resolution(coarse)
+    level = best = Level(max(2 * merging, resolution), labels, count, coarse.quality())
+    yield 2.0**64 * resolution, level
+    above = finest * 4 ** (np.arange(_MOST_LEVELS // 2) + offset)[::-1]
+    below = finest * 2 ** (offset - np.arange(1, _MOST_LEVELS))
+    for resolution in [*above[4 * above < merging].tolist(), *below.tolist()]:
+        merged, remaining = climb(coarse.at(resolution), rng)
+        if remaining < count:
+            labels, count = settle(network.at(resolution), (merged.take(labels), remaining), rng)
+            coarse = network.contracted(labels, count)
+        level = Level(resolution, labels, count, coarse.quality())
+        yield resolution, level
+        report_step("scales")
+        best = max(best, level, key=lambda each: each.modularity)
+        if resolution <= 1 and _is_last(coarse, level, best, fewest):
+            break
+
+
+def _is_last(coarse: Network, level: Level, best: Level, fewest: int | None) -> bool:
+    if not coarse.graph.weights.max(initial=0.0) > 0:
+        return True
+    if level.modularity > _HOPELESS * best.modularity or best.modularity < NO_MODULARITY:
+        return False
+    return fewest is None or int(np.count_nonzero(coarse.graph.degrees)) <= fewest
+
+
+def merging_resolution(network: Network) -> float:
+    """The resolution below which half of the nodes would join a neighbour."""
+    graph = network.graph
+    if not graph.entry_count:
+        return 0.0
+    linked = np.flatnonzero(graph.starts[1:] > graph.starts[:-1])
+    nodes = linked[:: 1 + len(linked) // _SAMPLED_CLUSTERS]
+    lengths = (graph.starts[nodes + 1] - graph.starts[nodes]).astype(np.intp)
+    firsts = np.cumsum(lengths) - lengths
+    entries = ranges(graph.starts[nodes], lengths)
+    expected = network.objective.between(nodes.repeat(lengths), graph.neighbours[entries])
+    ratios = graph.weights[entries] / np.where(expected > 0, expected, np.inf)
+    return float(np.sort(np.maximum.reduceat(ratios, firsts))[len(nodes) // 2])

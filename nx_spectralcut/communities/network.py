@@ -1,0 +1,116 @@
+"""A graph together with the objective that its communities are to raise."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.coarsening.contraction import contract
+from nx_spectralcut.coarsening.objective import (
+    Objective,
+    modularity,
+    signed_modularity,
+    two_way_modularity,
+)
+from nx_spectralcut.graph.parts import measure
+from nx_spectralcut.graph.record import Array, Floats, Graph, Indices, from_rows, row_sums
+
+# Weights grow only as their logarithm from about this many times the mean.
+_TEMPER_ABOVE = 2.0
+# An edge this much lighter than the heaviest is no evidence; the floor keeps products in range.
+_LIGHTEST = 1e-30
+
+
+class Network(NamedTuple):
+    graph: Graph
+    objective: Objective
+    total: float  # The positive weight, counted at both ends, that scales the objective to 1.
+    is_signed: bool = False
+
+    def at(self, resolution: float) -> "Network":
+        return Network(self.graph, self.objective.at(resolution), self.total, self.is_signed)
+
+    def contracted(self, labels: Indices, count: int) -> "Network":
+        """The network of `count` clusters, on which every partition has the same quality."""
+        merge = _contract_signed if self.is_signed else contract
+        coarse = merge(self.graph, labels, count)
+        return Network(coarse, self.objective.summed(labels, count), self.total, self.is_signed)
+
+    def quality(self) -> float:
+        """The objective's value, such as modularity, if each node is a community."""
+        inside = self.graph.volumes.sum() - self.graph.degrees.sum()
+        return float(inside - self.objective.within().sum()) / self.total
+
+    def quality_of(self, grouping: tuple[Indices, int]) -> float:
+        """The same for any communities, given as labels and their count."""
+        parts = measure(self.graph, *grouping)
+        inside = parts.volumes.sum() - parts.cuts.sum()
+        return float(inside - self.objective.summed(*grouping).within().sum()) / self.total
+
+    def attraction(self) -> Graph:
+        """The graph of the positive weights."""
+        if not self.is_signed:
+            return self.graph
+        matrix = self.graph.matrix().maximum(0)
+        matrix.eliminate_zeros()
+        positive = from_rows(matrix.indptr, matrix.indices, matrix.data, None)
+        return positive._replace(sizes=self.graph.sizes)
+
+
+def as_network(graph: Graph, sides: Array | None, *, tempered: bool) -> Network:
+    """A user's graph without its self-loops, under the modularity that suits its signs or sides.
+
+    One very heavy edge says little more about communities than a heavy one, so `tempered` weights
+    grow ever more slowly.
+    """
+    graph, weights = graph._replace(volumes=graph.degrees), graph.weights
+    lightest, heaviest = weights.min(initial=1.0), weights.max(initial=1.0)
+    if lightest != heaviest:
+        graph = graph.reweighted(_in_range(weights, tempered))
+    if lightest < 0:
+        return _signed(graph)
+    volumes = graph.volumes
+    if sides is None:
+        return Network(graph, modularity(volumes), float(volumes.sum()) or 1.0)
+    objective = two_way_modularity(volumes * ~sides, volumes * sides)
+    return Network(graph, objective, float(volumes.sum()) or 1.0)
+
+
+def _in_range(weights: Floats, tempered: bool) -> Floats:
+    sizes = np.abs(weights)
+    sizes /= sizes.max()
+    if tempered:
+        sizes /= _TEMPER_ABOVE * sizes.mean()
+        np.log1p(sizes, out=sizes)
+    return np.copysign(np.maximum(sizes, _LIGHTEST, out=sizes), weights, out=sizes)
+
+
+def _signed(graph: Graph) -> Network:
+    """Negative weights count for less, the more of them there are (Rubinov and Sporns, 2011).
+
+    Otherwise they would outvote the positive ones, as most pairs of a correlation matrix can be
+    mildly negative.
+    """
+    attraction = row_sums(graph.starts, np.maximum(graph.weights, 0.0))
+    repulsion = attraction - graph.degrees
+    share = max(attraction.sum() / (attraction.sum() + repulsion.sum()), _LIGHTEST)
+    graph = graph.reweighted(np.where(graph.weights < 0, share * graph.weights, graph.weights))
+    objective = signed_modularity(attraction, share * repulsion)
+    return Network(graph, objective, float(attraction.sum()) or 1.0, is_signed=True)
+
+
+def _contract_signed(graph: Graph, labels: Indices, count: int) -> Graph:
+    """`contract` cannot serve, as its tally takes weights that cancel for none at all."""
+    from scipy.sparse import csr_array
+
+    nodes = np.arange(graph.node_count + 1, dtype=np.int32)
+    shape = graph.node_count, count
+    membership = csr_array((np.ones(graph.node_count), labels.view(np.int32), nodes), shape)
+    matrix = (membership.T @ (graph.matrix() @ membership)).tocsr()
+    matrix.data[matrix.indices == np.repeat(np.arange(count), np.diff(matrix.indptr))] = 0.0
+    matrix.eliminate_zeros()
+    coarse = from_rows(matrix.indptr, matrix.indices, matrix.data, None)
+    sizes, pins = (
+        np.bincount(labels, held, count).astype(held.dtype) for held in (graph.sizes, graph.pins)
+    )
+    volumes: Array = np.bincount(labels, graph.volumes, count)
+    return coarse._replace(volumes=volumes, sizes=sizes, pins=pins)

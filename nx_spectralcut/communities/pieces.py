@@ -1,0 +1,56 @@
+"""Making every community connected."""
+
+import numpy as np
+
+from nx_spectralcut.coarsening.levels import restrict
+from nx_spectralcut.communities.network import Network
+from nx_spectralcut.communities.passes import Grouping, gather
+from nx_spectralcut.graph.components import _number_trees, _root
+from nx_spectralcut.graph.record import INDEX, Graph, Indices, row_blocks
+from nx_spectralcut.runtime.kernel import kernel
+
+
+def pieces(graph: Graph, labels: Indices) -> Grouping:
+    """The connected pieces of each community."""
+    parents = np.arange(graph.node_count, dtype=INDEX)
+    for first, stop in row_blocks(graph.starts):
+        _join_neighbours(graph, labels, parents, first, stop)
+    return parents, _number_trees(parents)
+
+
+def connected(network: Network, grouping: Grouping, rng: np.random.Generator) -> Grouping:
+    """Each community keeps its largest piece. The others join a neighbour, if that gains."""
+    labels, count = grouping
+    parts, part_count = pieces(network.attraction(), labels)
+    if part_count == count:
+        return grouping
+    coarse = network.contracted(parts, part_count)
+    order = np.argsort(coarse.graph.sizes, kind="stable").astype(INDEX)
+    coarse.graph.pins[restrict(order, restrict(labels, parts, part_count)[order], count)] = 1
+    while coarse.graph.entry_count:
+        # A piece may join another that then moves on, so the clusters are checked in turn.
+        joined, remaining = pieces(coarse.attraction(), gather(coarse, rng)[0])
+        if remaining == part_count:
+            break
+        parts, part_count, coarse = (
+            joined.take(parts),
+            remaining,
+            coarse.contracted(joined, remaining),
+        )
+    return parts, part_count
+
+
+@kernel
+def _join_neighbours(
+    graph: Graph, labels: Indices, parents: Indices, first: int, stop: int
+) -> None:
+    """Union-find in which a parent is never greater than its child."""
+    for node in range(first, stop):
+        root = node
+        for entry in range(graph.starts[node], graph.starts[node + 1]):
+            other = graph.neighbours[entry]
+            if other < node and labels[other] == labels[node]:
+                other = _root(parents, other)
+                if other < root:
+                    root, other = other, root
+                parents[other] = root

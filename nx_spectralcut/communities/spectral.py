@@ -1,0 +1,78 @@
+"""Communities from regularised eigenvectors, and how many of those stand out from noise.
+
+The Bethe Hessian (r^2 - 1) I - r A + D has a negative eigenvalue for each community that can be
+detected, where r^2 is the mean number of onward edges (Saade, Krzakala and Zdeborova, 2014). Those
+are the eigenvalues above 1 / r of the transition matrix with r^2 - 1 added to every degree.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.communities.hubs import with_quiet_hubs
+from nx_spectralcut.communities.model import edge_unit
+from nx_spectralcut.communities.passes import Grouping
+from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.record import Floats, Graph, row_sums
+from nx_spectralcut.graph.support import support
+from nx_spectralcut.partition.classical.centres import as_points
+from nx_spectralcut.partition.classical.kmeans import kmeans
+from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
+
+# A random graph's top eigenvalue strays past the bulk's edge on the scale n^(-2/3).
+_MARGIN = 0.5
+_FIRST_COUNT = 6
+_ROUGH, _FINE = 3e-2, 2e-3
+_STARTS = 4
+
+
+class Spectrum(NamedTuple):
+    standing: int  # How many eigenvectors stand out. If that is all of them, there may be more.
+    vectors: Floats
+
+
+def leading_vectors(graph: Graph, least: int, most: int, rng: np.random.Generator) -> Spectrum:
+    """At least `least` eigenvectors, and those that stand out, up to `most`."""
+    inner = support(graph)
+    graph = with_quiet_hubs(inner.graph)
+    # With weights, the variance of an edge takes the place of its presence.
+    unit = edge_unit(graph.weights)
+    variances = np.square(graph.weights / unit)
+    totals = row_sums(graph.starts, variances)
+    branching = max((totals @ totals - variances @ variances) / totals.sum(), 1.0 + _FINE)
+    del variances
+    edge = 1 - (1 + _MARGIN * graph.node_count ** (-2 / 3)) / math.sqrt(branching)
+
+    most = min(most, graph.node_count)
+    count, guesses = min(max(_FIRST_COUNT, least + 1), most), None
+    while True:
+        # Computed eigenvalues are never too low, so a rough solve can prove that all stand out.
+        for tolerance in _ROUGH, _FINE:
+            values, _, vectors = lowest_eigenpairs(
+                graph,
+                count,
+                rng=rng,
+                tolerance=tolerance,
+                regularization=(branching - 1) * unit,
+                guesses=guesses,
+            )
+            guesses = vectors
+            if values[-1] < edge:
+                break
+        if values[-1] >= edge or count == most:
+            return Spectrum(int(np.count_nonzero(values < edge)), inner.spread(vectors, 0.0))
+        count = min(3 * count, most)
+
+
+def regularised_vectors(graph: Graph, k: int, share: float, rng: np.random.Generator) -> Floats:
+    """The `k` leading eigenvectors with `share` of the mean degree added to every degree."""
+    inner = support(graph)
+    added = share * float(inner.graph.volumes.mean())
+    pairs = lowest_eigenpairs(inner.graph, k, rng=rng, tolerance=_FINE, regularization=added)
+    return inner.spread(pairs.vectors, 0.0)
+
+
+def cluster_rows(vectors: Floats, rng: np.random.Generator) -> Grouping:
+    """A cluster for each vector. Rows get unit length, as their length only reflects degree."""
+    return compact(kmeans(as_points(vectors, unit_length=True), vectors.shape[1], rng, _STARTS))

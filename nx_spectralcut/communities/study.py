@@ -1,0 +1,70 @@
+"""One network under study: what every stage of the search for its communities shares."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.communities.beliefs import propagate
+from nx_spectralcut.communities.model import Description, describe
+from nx_spectralcut.communities.network import Network
+from nx_spectralcut.communities.passes import Grouping
+from nx_spectralcut.communities.stability import EdgeSample, sample_edges
+from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.parts import measure
+from nx_spectralcut.graph.record import Graph
+
+# Beliefs that lose more than this share of the modularity have drifted, not settled: the block
+# model does not describe a mesh or a path.
+_MOST_LOSS = 0.03
+
+
+class Effort(NamedTuple):
+    runs: int  # Independent runs down the resolutions, or at one.
+    cycles: int  # Rounds of Leiden's refinement on the answer.
+    sweeps: int  # Of belief propagation, at most.
+
+
+EFFORTS = {"fast": Effort(1, 0, 0), "default": Effort(2, 0, 10), "thorough": Effort(8, 2, 30)}
+
+
+class Study(NamedTuple):
+    network: Network
+    graph: Graph  # Its positive weights, which are all that the block model and the spectrum see.
+    sample: EdgeSample  # Of those.
+    effort: Effort
+    rng: np.random.Generator
+
+    def modularity(self, grouping: Grouping) -> float:
+        return self.network.quality_of(grouping)
+
+    def describe(self, grouping: Grouping) -> Description:
+        """With the weights or without, as a few heavy edges can hide the evidence of the rest."""
+        graph, sample = self.graph, self.sample
+        description = describe(graph, measure(graph, *grouping), sample)
+        if description.is_ample or not len(sample.weights) or not np.ptp(sample.weights):
+            return description
+        graph = graph.reweighted(np.ones(graph.entry_count))
+        sample = sample._replace(weights=np.ones(len(sample.weights)))
+        return max(description, describe(graph, measure(graph, *grouping), sample))
+
+    def propagated(self, grouping: Grouping) -> Grouping:
+        """Each node in its most probable community, by belief propagation from `grouping`."""
+        if self.network.is_signed or not self.effort.sweeps or grouping[1] < 2:
+            return grouping
+        return compact(
+            propagate(self.graph, grouping, self.sample, self.effort.sweeps).labels[:, 0]
+        )
+
+    def likeliest(self, grouping: Grouping) -> Grouping:
+        """The same, for a graph that the block model may not suit: then `grouping` itself."""
+        if (found := self.propagated(grouping)) is grouping or np.array_equal(
+            found[0], grouping[0]
+        ):
+            return grouping
+        before = self.modularity(grouping)
+        return found if self.modularity(found) >= before - _MOST_LOSS * abs(before) else grouping
+
+
+def study_of(network: Network, effort: Effort, rng: np.random.Generator) -> Study:
+    graph = network.attraction()
+    return Study(network, graph, sample_edges(graph, rng), effort, rng)
