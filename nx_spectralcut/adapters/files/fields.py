@@ -18,6 +18,7 @@ from nx_spectralcut.adapters.files.tables import SAMPLE_ROWS, WHITESPACE, Row, T
 from nx_spectralcut.adapters.files.values import to_number
 from nx_spectralcut.graph.record import Array
 from nx_spectralcut.runtime.extras import import_extra
+from nx_spectralcut.runtime.kernel import kernel
 from nx_spectralcut.runtime.threads import map_parallel, thread_count
 
 # The csv module splits a smaller file in the time that PyArrow takes to import.
@@ -74,20 +75,14 @@ def _with_arrow(table: Table, layout: Layout) -> Contents | None:
     elif not (columns := _parse(table, layout, types)):
         return None
     codes, distinct = _encode(*(column.fill_null("") for column in columns[:2]))
-    # Of repeated assignments the last holds, so each code is left with its first place.
-    first_places = np.full(len(distinct), -1, np.int32)
-    first_places[codes[::-1]] = np.arange(len(codes) - 1, -1, -1, dtype=np.int32)
-    order = codes[np.sort(first_places[first_places >= 0])]
-    numbers = np.empty(len(distinct), np.int32)
-    numbers[order] = np.arange(len(order))
-    names = distinct.take(order).cast("string")
+    numbers, order = np.full((2, len(distinct)), -1, np.int32)
+    names = distinct.take(order[: _renumber(codes, numbers, order)]).cast("string")
     heading = layout.headings[layout.ends[0]] if layout.headings else ""
     is_odd = _arrow(".compute").match_substring_regex(names, r'^$|^[\s\pZ]|[\s\pZ]$|"')
-    if is_odd.true_count or names.index(heading).as_py() >= 0:
+    if len(names.filter(is_odd)) or names.index(heading).as_py() >= 0:
         return None
     weights = np.ones(len(columns[0])) if layout.weight is None else columns[2].to_numpy()
-    sources, targets = map_parallel(numbers.take, [codes[::2], codes[1::2]])
-    return Contents(names.to_pylist(), sources, targets, weights)
+    return Contents(names.to_pylist(), codes[0], codes[1], weights)
 
 
 def _parse(table: Table, layout: Layout, types: dict[int, str]) -> list[Any]:
@@ -124,17 +119,31 @@ def _parse(table: Table, layout: Layout, types: dict[int, str]) -> list[Any]:
 
 
 def _encode(*ends: Any) -> tuple[Array, Any]:
-    """A code for the source and then the target of each edge, and what each code stands for."""
+    """A row of codes for the sources and one for the targets, and what each code stands for."""
     arrow, less = _arrow(), _arrow(".compute").less
     with suppress(arrow.ArrowInvalid):  # Plain, small whole numbers need no hashing.
-        codes = np.column_stack(map_parallel(lambda end: end.cast("int32").to_numpy(), ends))
+        codes = np.stack(map_parallel(lambda end: end.cast("int32").to_numpy(), ends))
         # 007, -0 and 0x7 are not plain, and sort below "1".
         lowest = map_parallel(lambda end: end.filter(less(end, "1")).unique().to_pylist(), ends)
-        if {*lowest[0], *lowest[1]} <= {"0"} and codes.max() <= _MAX_SPARSITY * len(codes):
-            return codes.ravel(), arrow.array(np.arange(codes.max() + 1, dtype=np.int32))
+        if {*lowest[0], *lowest[1]} <= {"0"} and codes.max() <= _MAX_SPARSITY * len(ends[0]):
+            return codes, arrow.array(np.arange(codes.max() + 1, dtype=np.int32))
     chunks = arrow.chunked_array(ends[0].chunks + ends[1].chunks).dictionary_encode().chunks
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
-    return np.column_stack(np.split(codes, 2)).ravel(), chunks[-1].dictionary
+    return codes.reshape(2, -1), chunks[-1].dictionary
+
+
+@kernel
+def _renumber(codes: Array, numbers: Array, order: Array) -> int:
+    """Number the nodes as they appear, in place. `order` gets each number's former code."""
+    node_count = 0
+    for edge in range(codes.shape[1]):
+        for end in range(2):
+            code = codes[end, edge]
+            if numbers[code] < 0:
+                numbers[code], order[node_count] = node_count, code
+                node_count += 1
+            codes[end, edge] = numbers[code]
+    return node_count
 
 
 def _arrow(module: str = "") -> Any:
