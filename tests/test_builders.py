@@ -16,7 +16,7 @@ from nx_spectralcut import (
     multiway_ncut,
     variation_of_information,
 )
-from nx_spectralcut.builders import neighbours
+from nx_spectralcut.builders import cells, neighbours, screening
 from nx_spectralcut.runtime import memory
 
 
@@ -41,17 +41,18 @@ def test_weights_follow_the_formula(dimensions, n_neighbors, scale):
     assert (graph != graph.T).nnz == 0
 
 
-@pytest.mark.parametrize("search", [neighbours._by_tree, neighbours._by_products])
+@pytest.mark.parametrize("tree_budget", [0, np.inf])
 @pytest.mark.parametrize("kind", ["far apart", "copies", "outlier"])
-def test_neighbours_are_exact_where_single_precision_is_not(search, kind):
+def test_neighbours_are_exact_where_single_precision_is_not(tree_budget, kind, monkeypatch):
+    monkeypatch.setattr(neighbours, "_TREE_BUDGET", tree_budget)
     rng = np.random.default_rng(0)
     points = {
         "far apart": rng.random((700, 7)) * 1e-6 + rng.integers(2, size=(700, 1)) / 2,
         "copies": rng.integers(2, size=(700, 6)) / 2,
         "outlier": np.vstack([rng.random((699, 5)) * 1e-30, np.ones(5)]),
     }[kind]
-    order, squares, rows = search(points, 8)
-    distances = distances_to_others(points)[order]
+    squares, rows = neighbours.nearest_neighbours(points, 8)
+    distances = distances_to_others(points)
     np.testing.assert_allclose(np.sqrt(squares), np.sort(distances)[:, :8])
     np.testing.assert_allclose(np.sqrt(squares), np.take_along_axis(distances, rows, 1))
     assert np.diff(np.sort(rows)).all()
@@ -89,10 +90,96 @@ def test_copies_of_a_point_stay_together(n_neighbors):
     assert (graph_from_points(np.ones((5, 6)), n_neighbors=n_neighbors).data == 1).all()
 
 
-def test_rounded_data_does_not_fall_apart():
+@pytest.mark.parametrize("jitter", [0, 1e-6])
+def test_rounded_data_does_not_fall_apart(jitter):
     truth = np.repeat(range(3), 500)
     points = 8 * np.eye(3)[truth, :2] + np.random.default_rng(0).normal(size=(1500, 2)).round()
+    points += np.random.default_rng(1).normal(0, jitter, points.shape)
     assert variation_of_information(multiway_ncut(graph_from_points(points), 3), truth) < 0.05
+
+
+@pytest.mark.parametrize("kind", ["one entry", "first row", "huge", "two groups", "missing values"])
+def test_far_points_do_not_blunt_the_screening(kind, monkeypatch):
+    points, passed = np.random.default_rng(0).normal(size=(500, 40)), []
+    where, shift = {
+        "one entry": (np.s_[77, 3], 1e9),
+        "first row": (np.s_[0], 1e9),
+        "huge": (np.s_[77, 3], 1e300),
+        "two groups": (np.s_[:250], 1e9),
+        "missing values": (np.s_[5::10, 0], -9999),
+    }[kind]
+    points[where] += shift
+    admit = screening._admit
+
+    def counting(search, tile, askers, norms, start, unit):
+        admit(search, tile, askers, norms, start, unit)
+        if len(tile.T) == len(points):
+            limits = search.squares[askers, -1] / unit**2 - norms
+            passed.extend((tile <= limits[:, None]).sum(axis=1))
+
+    monkeypatch.setattr(screening, "_admit", counting)
+    monkeypatch.setattr(neighbours, "_TREE_BUDGET", 0)
+    graph = graph_from_points(points)
+    assert 10 <= np.mean(passed) < 20
+    assert 0.3 < np.median(graph.data) < 0.5
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+@pytest.mark.parametrize("n_neighbors", [10, None])
+def test_metrics_follow_the_formula(metric, n_neighbors):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(60, 30))
+    squares = 2 * cdist(points, points, metric) + np.diag(np.full(60, np.inf))
+    is_near = squares.argsort().argsort() < (n_neighbors or 59)
+    points *= 10.0 ** rng.integers(-200, 200, (60, 1))
+    graph = graph_from_points(points, n_neighbors=n_neighbors, scale=0.8, metric=metric)
+    np.testing.assert_allclose(graph.toarray(), np.exp(-squares / 1.28) * (is_near | is_near.T))
+
+
+@pytest.mark.parametrize(("metric", "flat"), [("cosine", 0), ("correlation", 0.1)])
+def test_a_row_without_direction_is_at_right_angles_to_the_others(metric, flat):
+    points = np.vstack([np.full(7, flat), np.random.default_rng(0).normal(size=(20, 7))])
+    graph = graph_from_points(points, n_neighbors=None, scale=1, metric=metric)
+    np.testing.assert_allclose(graph.toarray()[0, 1:], np.exp(-1))
+
+
+def test_approximate_neighbours(monkeypatch):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(2000, 8)) @ rng.normal(size=(8, 30))
+    points[7, 0] = 1e9
+    exact = graph_from_points(points)
+    assert (graph_from_points(points, approximate=True) != exact).nnz == 0
+    pytest.importorskip("faiss")
+    monkeypatch.setattr(neighbours, "_LEAST_APPROXIMATED", 0)
+    monkeypatch.setattr(cells, "_BLOCK_ROWS", 700)
+    with limit_threads(1):
+        graph = graph_from_points(points, approximate=True)
+    assert 0.92 < graph.multiply(exact).nnz / exact.nnz < 1
+    with limit_threads(3):
+        assert (graph_from_points(points, approximate=True) != graph).nnz == 0
+    assert (graph_from_points(points, approximate=True, seed=1) != graph).nnz
+    # With one cell each, many lists must be completed by the exact search.
+    monkeypatch.setattr(cells, "_RECALL", 0)
+    squares, rows = neighbours.nearest_neighbours(points, 20, rng)
+    np.testing.assert_allclose(squares, np.square(points[rows] - points[:, None]).sum(axis=2))
+    assert np.diff(np.sort(np.column_stack([rows, range(2000)]))).all()
+
+
+@pytest.mark.parametrize("n_neighbors", [5, 10, 30])
+@pytest.mark.parametrize("dimensions", [2, 20])
+def test_near_copies_are_joined_as_exact_ones_are(n_neighbors, dimensions):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(200, dimensions))
+    copied = np.vstack([points, points[:3].repeat([12, 40, 9], axis=0)])
+    jittered = copied + 1e-9 * rng.normal(size=copied.shape)
+    graphs = (graph_from_points(X, n_neighbors=n_neighbors).toarray() for X in (copied, jittered))
+    np.testing.assert_allclose(*graphs, atol=1e-6)
+
+
+def test_a_point_beside_a_clump_does_not_hide_it():
+    rng = np.random.default_rng(0)
+    points = np.vstack([[0, 0], [0.04, 0], rng.normal(size=(200, 2)), rng.normal(0, 1e-6, (99, 2))])
+    assert (graph_from_points(points).toarray()[0, -99:] == 1).all()
 
 
 def test_forms_of_points():
@@ -174,6 +261,7 @@ def test_noise_is_symmetric_and_uniform():
         (lambda: graph_from_points([[1], [2, 3]]), "real numbers"),
         (lambda: graph_from_points([]), "shape"),
         (lambda: graph_from_points([1, 2], n_neighbors=0), "n_neighbors"),
+        (lambda: graph_from_points([1, 2], metric="city"), "metric must be one of"),
         (lambda: graph_from_points([1, 2], scale=0), "scale"),
         (lambda: graph_from_points(range(5000), n_neighbors=None), "give n_neighbors"),
         (lambda: graph_from_points(range(5000), n_neighbors=4000), "lower n_neighbors"),

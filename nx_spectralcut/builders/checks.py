@@ -9,6 +9,10 @@ import numpy as np
 
 from nx_spectralcut.graph.record import Floats
 
+_SAMPLED_ROWS = 200
+# Noise has eigenvalues of both signs alike. This many times more on one side is structure.
+_LOPSIDED = 1.5
+
 
 def check_number(name: str, value: Any, low: float, high: float = math.inf) -> float:
     """`value` as a float, if it is finite and from `low` to `high`."""
@@ -36,6 +40,31 @@ def finite_array(name: str, values: Any) -> Floats:
         place = np.argwhere(~np.isfinite(array))[0].tolist()
         raise nx.NetworkXError(f"{name}{place} is {array[tuple(place)]}; all must be finite")
     return array
+
+
+def looks_like_distances(matrix: Any) -> bool:
+    """Whether a sparse matrix is mostly full, and lowest between rows that are alike.
+
+    Less its rows' and columns' means, a matrix of distances is near a negated Gram matrix, so its
+    strong eigenvalues are negative. Those of similarities are positive.
+    """
+    size = matrix.shape[0]
+    if matrix.shape[1] != size:
+        return False
+    chosen = np.random.default_rng(0).permutation(size)[:_SAMPLED_ROWS]
+    sample = matrix[chosen][:, chosen].toarray()
+    normalise(sample)
+    # A bipartite graph has negative eigenvalues too, but is at most half full.
+    if sample.diagonal().max() > 1e-6 or 2 * np.count_nonzero(sample) <= sample.size:
+        return False
+    sample += sample.T
+    # The diagonal's zeros would make any matrix look negative, so they get their expected values.
+    means = sample.sum(axis=1) / (len(sample) - 1)
+    np.fill_diagonal(sample, 2 * means - means.mean())
+    sample -= sample.mean(axis=0)
+    sample -= sample.mean(axis=1, keepdims=True)
+    lowest, *_, highest = np.linalg.eigvalsh(sample)
+    return bool(-lowest > _LOPSIDED * highest + 1e-9)
 
 
 def normalise(array: Floats) -> int:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nx_spectralcut.graph.labels import members
 from nx_spectralcut.graph.record import Array, Floats, Indices
 
 # A long path has no clusters, and yet overlaps less than a sheet, a cloud or a random graph: by
@@ -22,11 +23,10 @@ def overlap(points: Array, labels: Indices, k: int) -> float:
     sizes = np.bincount(labels, minlength=k)
     if sizes.min() < 2:
         return np.inf  # One node has no spread to measure.
-    order = np.argsort(labels.astype(np.min_scalar_type(k)), kind="stable")
-    members = np.split(points.take(order, axis=0), sizes.cumsum()[:-1])
-    centres = np.array([own.mean(axis=0, dtype=float) for own in members])
+    clouds = [points.take(nodes, axis=0) for nodes in members(labels, k)]
+    centres = np.array([own.mean(axis=0, dtype=float) for own in clouds])
     reaches = np.empty((k, k))
-    for part, own in enumerate(members):
+    for part, own in enumerate(clouds):
         lines = centres - centres[part]
         squares = np.square(lines).sum(axis=1)
         squares[part] = 1.0
