@@ -94,25 +94,33 @@ def distance(volumes, a, b):
     return 1 - shared[linear_sum_assignment(-shared)].sum() / volumes.sum()
 
 
+@pytest.mark.parametrize(("bound", "trials"), [("spectral", 60), ("routed", 15)])
 @pytest.mark.parametrize("k", [2, 3])
-def test_certificate_holds_under_exhaustive_search(k):
+def test_certificate_holds_under_exhaustive_search(k, bound, trials):
     draw, partitions = random.Random(k), oracles.all_partitions(8, k)
-    tested, tightest = 0, 0.0
-    for _ in range(40):
+    with_rivals, alone, tightest = 0, 0, 0.0
+    for _ in range(trials):
         # Light nodes let partitions differ while their cuts barely do.
         appeal = np.array([10 ** draw.uniform(-2, 0) for _ in range(8)])
         noise = np.array([[draw.random() for _ in range(8)] for _ in range(8)])
         same = np.arange(8) % k == np.arange(8)[:, None] % k
         S = np.outer(appeal, appeal) * (noise + noise.T) * np.where(same, 1, draw.uniform(0, 0.2))
-        cuts = oracles.all_mncuts(S, partitions)
+        cuts, snapshot = oracles.all_mncuts(S, partitions), sc.SpectralGraph(S)
         for chosen in cuts.argsort()[:6]:
-            limit = sc.certify_partition(S, partitions[chosen]).max_distance
-            if limit is not None:
-                rivals = partitions[cuts <= cuts[chosen]]
+            limit = sc.certify_partition(snapshot, partitions[chosen], bound=bound).max_distance
+            rivals = partitions[cuts <= cuts[chosen]]
+            if limit == 0:
+                assert len(rivals) == 1
+                alone += 1
+            elif limit is not None:
                 furthest = max(distance(S.sum(axis=1), partitions[chosen], b) for b in rivals)
                 assert furthest <= limit + 1e-15
-                tested, tightest = tested + (len(rivals) > 1), max(tightest, furthest / limit)
-    assert tested > 20
+                with_rivals, tightest = (
+                    with_rivals + (len(rivals) > 1),
+                    max(tightest, furthest / limit),
+                )
+    assert with_rivals > trials / 2
+    assert alone
     assert tightest > 0.2
 
 
@@ -129,3 +137,35 @@ def test_certificate_errs_on_the_weak_side():
 def test_nothing_is_proved_where_optima_differ():
     assert sc.certify_partition(nx.cycle_graph(12), np.arange(12) // 6).max_distance is None
     assert sc.certify_partition(nx.caveman_graph(3, 4), np.arange(12) // 8).max_distance is None
+
+
+def test_a_small_part_is_proved_at_its_own_scale():
+    G = nx.barbell_graph(60, 0).subgraph(range(66))
+    certificate = sc.certify_partition(G, [range(60), range(60, 66)])
+    assert certificate.max_distance < nx.volume(G, range(60, 66)) / nx.volume(G, G) / 10
+
+
+@pytest.mark.parametrize(
+    ("cut", "bound", "distance", "statement"),
+    [
+        (1.4, 1.0, None, "This cut is at most 1.4 times the best possible."),
+        (1.0001, 1.0, None, "at most 1.01 times"),
+        (123.1, 0.1, None, "at most 1240 times"),
+        (2.0, 1.0, 0.01201, "differs from it on at most 1.3% of the volume."),
+        (2.0, 1.9, 0.0, "no other partition is as good"),
+        (0.0, 0.0, None, "This cut is the best possible."),
+        (1.0, 0.0, None, "Nothing is proved"),
+    ],
+)
+def test_the_statement_claims_no_more_than_is_proved(cut, bound, distance, statement):
+    assert statement in str(sc.Certificate(cut, bound, cut - bound, 0.0, distance))
+
+
+def test_a_certificate_pickled_by_version_0_1():
+    certificate = pickle.loads(
+        b"ccopy_reg\n_reconstructor\np0\n(cnx_spectralcut.quality.certificate\nCertificate\np1\n"
+        b"c__builtin__\nobject\np2\nNtp3\nRp4\n(dp5\nVmncut\np6\nF0.5\nsVlower_bound\np7\nF0.25\n"
+        b"sVgap\np8\nF0.25\nsVeigengap\np9\nF0.125\nsVmax_distance\np10\nNsb."
+    )
+    assert certificate == sc.Certificate(0.5, 0.25, 0.25, 0.125, None)
+    assert certificate.ratio == 2

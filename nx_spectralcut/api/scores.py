@@ -1,4 +1,4 @@
-"""Scores of a partition, and the spectral bound on the best one."""
+"""Scores of a partition, and the bounds on the best one."""
 
 import math
 from numbers import Real
@@ -8,9 +8,9 @@ import networkx as nx
 
 from nx_spectralcut.adapters.partitions import to_label_pair, to_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot
-from nx_spectralcut.api.arguments import check_k, solving
+from nx_spectralcut.api.arguments import check_choice, check_k, solving
 from nx_spectralcut.api.dispatch import dispatchable
-from nx_spectralcut.api.spectra import remembered_eigenpairs
+from nx_spectralcut.api.spectra import remembered_eigenpairs, remembered_routed_eigenpairs
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph
@@ -20,8 +20,12 @@ from nx_spectralcut.quality.certificate import (
     CERTIFICATE_TOLERANCE,
     Certificate,
     certify,
+    safe_values,
+    strengthened,
 )
 from nx_spectralcut.quality.information import variation_in_nats
+
+_BOUNDS = "spectral", "routed"
 
 
 @dispatchable
@@ -47,6 +51,10 @@ def mncut(G: Any, parts: Any, *, weight: Any = "weight") -> float:
     NotAPartition
         If a node is missing, repeated or unknown.
 
+    See Also
+    --------
+    certify_partition : How near this score is to the best possible.
+
     References
     ----------
     .. [1] M. Meila and L. Xu, "Multiway Cuts and Spectral Clustering".
@@ -64,13 +72,22 @@ def mncut(G: Any, parts: Any, *, weight: Any = "weight") -> float:
 
 @dispatchable
 def mncut_lower_bound(
-    G: Any, k: int, *, weight: Any = "weight", seed: Any = 0, progress: bool = False
+    G: Any,
+    k: int,
+    *,
+    bound: str = "spectral",
+    weight: Any = "weight",
+    seed: Any = 0,
+    progress: bool = False,
 ) -> float:
-    """A number below which the MNCut of no partition into `k` parts can be.
+    r"""A number below which the MNCut of no partition into `k` parts can be.
 
-    It is `k` less the sum of the transition matrix's `k` largest eigenvalues, which is the sum of
-    the normalized Laplacian's `k` smallest, to a relative error of 1e-6. The estimated error is
-    subtracted. Isolated nodes are left out, as parts without volume do not count.
+    .. math:: \operatorname{MNCut} \ge \lambda_1 + \dots + \lambda_k,
+       \qquad L f = \lambda D f
+
+    :math:`D` holds the nodes' volumes. For the spectral bound [1]_, :math:`L` is the graph's
+    Laplacian. For the routed bound it is that of a graph with longer edges, which are routed
+    along paths of `G` without overloading any edge, so that none of its cuts is higher.
 
     Parameters
     ----------
@@ -78,84 +95,161 @@ def mncut_lower_bound(
         As in `mncut`.
     k : int
         The number of parts, from 1 to the number of nodes.
+    bound : {"spectral", "routed"}
+        The spectral bound is quick, but on meshes and roads it is a small fraction of the best
+        cut. The routed bound is never lower, is usually near the best cut, and takes longer.
     seed : int, random generator or None
-        Starts the eigensolver.
+        Starts the eigensolver and the search for paths. Every seed gives a valid bound.
     progress : bool
         Whether to show a progress bar.
 
+    See Also
+    --------
+    certify_partition : The bound beside a partition's cut, as a plain statement.
+
+    Notes
+    -----
+    The eigenvalues' estimated errors are subtracted: a relative 1e-6 at most for the spectral
+    bound, and 0.2% for the routed one. Every routing is checked against the edges' weights before
+    it is used. Isolated nodes are left out, as parts without volume do not count.
+
+    Bounding cuts by flows is the idea of [2]_, and combining flows with eigenvalues that of [3]_.
+
+    References
+    ----------
+    .. [1] M. Meila and L. Xu, "Multiway Cuts and Spectral Clustering".
+    .. [2] T. Leighton and S. Rao, "Multicommodity max-flow min-cut theorems and their use in
+       designing approximation algorithms", Journal of the ACM 46(6), 1999.
+    .. [3] S. Arora, S. Rao and U. Vazirani, "Expander flows, geometric embeddings and graph
+       partitioning", Journal of the ACM 56(2), 2009.
+
     Examples
     --------
+    The best cut of this cycle in two is 0.04.
+
     >>> import networkx as nx
-    >>> round(nx.community.mncut_lower_bound(nx.cycle_graph(8), 2), 4)
-    0.2929
+    >>> G = nx.cycle_graph(100)
+    >>> round(nx.community.mncut_lower_bound(G, 2), 3)
+    0.002
+    >>> 0.03 < nx.community.mncut_lower_bound(G, 2, bound="routed") <= 0.04
+    True
     """
+    check_choice("bound", bound, _BOUNDS)
     snapshot = as_snapshot(G, weight)
     k, graph = check_k(k, snapshot), support(snapshot.similarity).graph
     with solving("mncut_lower_bound", progress):
-        return _bound(snapshot, graph, min(k, graph.node_count), seed)
+        return _bound(snapshot, graph, min(k, graph.node_count), bound, seed)
 
 
 @dispatchable
 def gap(
-    G: Any, parts: Any, *, weight: Any = "weight", seed: Any = 0, progress: bool = False
+    G: Any,
+    parts: Any,
+    *,
+    bound: str = "spectral",
+    weight: Any = "weight",
+    seed: Any = 0,
+    progress: bool = False,
 ) -> float:
-    """`mncut` less `mncut_lower_bound`: the most by which any partition could be better.
+    r"""`mncut` less `mncut_lower_bound`: the most by which any partition could be better.
 
-    It is never negative, and it is 0 exactly when the leading eigenvectors are constant on the
-    parts, so Meila and Xu also use it to measure how coherent the parts are.
+    .. math:: \operatorname{gap} = \operatorname{MNCut} - (\lambda_1 + \dots + \lambda_k) \ge 0
 
     Parameters
     ----------
     G, parts, weight
         As in `mncut`.
-    seed, progress
+    bound, seed, progress
         As in `mncut_lower_bound`.
+
+    See Also
+    --------
+    certify_partition : Also proves how far from this partition a better one can lie.
+
+    Notes
+    -----
+    With the spectral bound, the gap is 0 exactly when the leading eigenvectors are constant on
+    the parts, so [1]_ also uses it to measure how coherent the parts are. A large spectral gap
+    does not show that a cut is poor: ``bound="routed"`` is the better test of that.
+
+    References
+    ----------
+    .. [1] M. Meila and L. Xu, "Multiway Cuts and Spectral Clustering".
 
     Examples
     --------
     >>> import networkx as nx
-    >>> round(nx.community.gap(nx.cycle_graph(8), [{0, 1, 2, 3}, {4, 5, 6, 7}]), 4)
+    >>> G, halves = nx.cycle_graph(8), [{0, 1, 2, 3}, {4, 5, 6, 7}]
+    >>> round(nx.community.gap(G, halves), 4)
     0.2071
+    >>> nx.community.gap(G, halves, bound="routed") < 0.1
+    True
     """
+    check_choice("bound", bound, _BOUNDS)
     snapshot = as_snapshot(G, weight)
     graph, measured = _with_volume(snapshot, parts)
     with solving("gap", progress):
-        return max(measured.mncut() - _bound(snapshot, graph, measured.k, seed), 0.0)
+        return max(measured.mncut() - _bound(snapshot, graph, measured.k, bound, seed), 0.0)
 
 
 @dispatchable
 def certify_partition(
-    G: Any, parts: Any, *, weight: Any = "weight", seed: Any = 0, progress: bool = False
+    G: Any,
+    parts: Any,
+    *,
+    bound: str = "spectral",
+    weight: Any = "weight",
+    seed: Any = 0,
+    progress: bool = False,
 ) -> Certificate:
-    """Prove how near a partition is to the best, in its cut and in its nodes.
+    r"""Prove how near a partition is to the best, in its cut and in its nodes.
 
-    When the gap is small beside the eigengap, every partition that is as good must be nearly the
-    same one. The partition may come from any tool. Estimated numerical errors are counted
-    against the certificate.
+    The cut is at most ``ratio`` times the best possible. And when
+
+    .. math:: \delta = \operatorname{gap} / (\lambda_{k+1} - \lambda_k)
+
+    is small, every partition that is as good lies near the `k` lowest eigenvectors, and so near
+    this one. The partition may come from any tool.
 
     Parameters
     ----------
     G, parts, weight
         As in `mncut`.
-    seed, progress
-        As in `mncut_lower_bound`.
+    bound, seed, progress
+        As in `mncut_lower_bound`. ``bound="routed"`` proves all that the default does, and
+        usually much more.
 
     Returns
     -------
     Certificate
-        With ``mncut``, ``lower_bound``, ``gap``, ``eigengap`` and ``max_distance``.
+        With ``mncut``, ``lower_bound``, ``gap``, ``ratio``, ``eigengap`` and ``max_distance``.
+        It prints as a plain statement.
+
+    See Also
+    --------
+    mncut_lower_bound : The bounds, and their references.
+
+    Notes
+    -----
+    Estimated numerical errors are counted against the certificate. ``max_distance`` needs a cut
+    that stands out: where a very different partition is nearly as good, it is None.
 
     Examples
     --------
-    No partition of this graph cuts as little and differs on even 1% of the volume, which is less
-    than one node. So this is the only optimum.
-
     >>> import networkx as nx
     >>> G = nx.ring_of_cliques(3, 10)
-    >>> certificate = nx.community.certify_partition(G, {node: node // 10 for node in G})
-    >>> certificate.max_distance < 0.01
+    >>> print(nx.community.certify_partition(G, {node: node // 10 for node in G}))
+    This cut is the best possible, and no other partition is as good.
+
+    A cycle has many best cuts, and only the routed bound shows that this is about as low.
+
+    >>> G, halves = nx.cycle_graph(100), [range(50), range(50, 100)]
+    >>> print(nx.community.certify_partition(G, halves))
+    This cut is at most 20.3 times the best possible.
+    >>> nx.community.certify_partition(G, halves, bound="routed").ratio < 1.3
     True
     """
+    check_choice("bound", bound, _BOUNDS)
     snapshot = as_snapshot(G, weight)
     graph, measured = _with_volume(snapshot, parts)
     if not measured.k:
@@ -163,7 +257,12 @@ def certify_partition(
     count = min(measured.k + 1, graph.node_count)
     with solving("certify_partition", progress):
         pairs = remembered_eigenpairs(snapshot, graph, count, seed, tolerance=CERTIFICATE_TOLERANCE)
-        return certify(graph, measured, pairs)
+        certificate = certify(graph, measured, pairs)
+        if bound == "routed" and (
+            routed := remembered_routed_eigenpairs(snapshot, graph, measured.k, seed)
+        ):
+            return strengthened(certificate, certify(graph, measured, routed))
+        return certificate
 
 
 @dispatchable
@@ -196,10 +295,13 @@ def _with_volume(snapshot: SpectralGraph, parts: Any) -> tuple[Graph, Parts]:
     return graph, measure(graph, *compact(to_labels(parts, snapshot.terms)[present]))
 
 
-def _bound(snapshot: SpectralGraph, graph: Graph, k: int, seed: Any) -> float:
+def _bound(snapshot: SpectralGraph, graph: Graph, k: int, bound: str, seed: Any) -> float:
     if k < 2:
         return 0.0
     pairs = remembered_eigenpairs(
         snapshot, graph, k, seed, tolerance=BOUND_TOLERANCE, with_vectors=False
     )
-    return float(pairs.lower_values().sum())
+    spectral = float(pairs.lower_values().sum())
+    if bound == "routed" and (routed := remembered_routed_eigenpairs(snapshot, graph, k, seed)):
+        return max(spectral, float(safe_values(routed)[0][:k].sum()))
+    return spectral
