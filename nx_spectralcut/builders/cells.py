@@ -22,7 +22,7 @@ _RECALL = 0.95
 # Rough cells serve about as well as converged ones.
 _TRAINING_POINTS_PER_CELL, _TRAINING_ROUNDS = 40, 6
 # Enough queries that those which share a cell fill its tiles.
-_BLOCK_ROWS = 16_384
+_BLOCK_ROWS = 32_768
 _CENTRE_SAMPLE = 9
 
 
@@ -37,17 +37,19 @@ def by_cells(
 
     def nearest_cells(queries: Floats, cell_count: int) -> Array:
         with _serial_faiss() as faiss:
-            return faiss.knn(frame.place(queries)[0], centroids, cell_count)[1]
+            found = faiss.knn(frame.place(queries)[0], centroids, cell_count)[1]
+        return found.astype(np.min_scalar_type(len(centroids)))
 
-    blocks = [slice(first, first + _BLOCK_ROWS) for first in range(0, len(points), _BLOCK_ROWS)]
-    homes = np.vstack(map_parallel(lambda block: nearest_cells(points[block], 1), blocks))[:, 0]
     ranks = nearest_cells(points[checked], len(centroids)).argsort(axis=1)
-    needs = np.take_along_axis(ranks, homes[truth], axis=1)
+    true_cells = nearest_cells(points[truth.ravel()], 1).reshape(truth.shape)
+    needs = np.take_along_axis(ranks, true_cells, axis=1)
     probe_count = 1 + int(np.quantile(needs, _RECALL, method="higher"))
+    blocks = [slice(first, first + _BLOCK_ROWS) for first in range(0, len(points), _BLOCK_ROWS)]
+    probes = np.vstack(map_parallel(lambda rows: nearest_cells(points[rows], probe_count), blocks))
 
-    cells = members(homes, len(centroids))
+    cells = members(probes[:, 0], len(centroids))
     order = np.concatenate(cells).astype(np.int32)
-    points, homes = points.take(order, axis=0), homes[order]
+    points = points.take(order, axis=0)
     starts = np.cumsum([0, *map(len, cells)]).tolist()
     search = new_search(points, points, count)
 
@@ -57,10 +59,9 @@ def by_cells(
         return as_targets(own, Frame(centre, frame.unit), starts[cell])
 
     def search_block(block: slice) -> None:
-        home, near = homes[block, None], nearest_cells(points[block], probe_count)
         # Its own cell comes first, since that leaves a point few candidates in the others.
-        for wanted in home, np.where(near == home, len(cells), near):
-            for cell, places in zip(targets, members(wanted.ravel(), len(cells) + 1), strict=False):
+        for wanted in np.hsplit(probes[order[block]], [1]):
+            for cell, places in zip(targets, members(wanted.ravel(), len(cells)), strict=True):
                 scan(search, block.start + places // wanted.shape[1], cell)
 
     targets = map_parallel(prepare, range(len(cells)))

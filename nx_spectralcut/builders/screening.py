@@ -10,6 +10,8 @@ from nx_spectralcut.runtime.threads import checkpoint
 
 # A tile of products stays in the second-level cache.
 TILE_ROWS, _TILE_COLUMNS = 256, 512
+# Estimates are passed over this many at a time.
+_RUN = 32
 # Clipping brings no two points further apart, and keeps their products finite.
 _FARTHEST = 2.0**40
 # More than all that can underflow in a single-precision product of small coordinates.
@@ -93,6 +95,25 @@ def _squared_distance(here: Floats, there: Floats) -> float:
     return even + odd + (len(here) % 2) * (here[-1] - there[-1]) ** 2
 
 
+@subroutine
+def _any_within(estimates: Array, limit: float) -> bool:
+    # This loop has no branch, so it is vectorised.
+    found, rounded = False, np.float32(limit)
+    for column in range(len(estimates)):
+        found |= estimates[column] <= rounded
+    return found
+
+
+@subroutine
+def _insert(nearest: Floats, names: Array, square: float, point: int) -> None:
+    place = len(nearest) - 1
+    if square < nearest[place]:
+        while place and nearest[place - 1] > square:
+            nearest[place], names[place] = nearest[place - 1], names[place - 1]
+            place -= 1
+        nearest[place], names[place] = square, point
+
+
 @kernel
 def _admit(
     search: Search, tile: Array, askers: Array, norms: Floats, start: int, unit: float
@@ -102,20 +123,14 @@ def _admit(
         query, estimates = search.queries[askers[row]], tile[row]
         nearest, names = search.squares[askers[row]], search.rows[askers[row]]
         limit = nearest[-1] / unit / unit - norms[row] + _UNDERFLOW
-        # This loop has no branch, so it is vectorised, and most rows end with it.
-        candidates, rounded = 0, np.float32(limit)
-        for column in range(len(estimates)):
-            candidates += estimates[column] <= rounded
-        if not candidates:
+        if not _any_within(estimates, limit):
             continue
-        for column in range(len(estimates)):
-            if estimates[column] > limit:
+        for first in range(0, len(estimates), _RUN):
+            run = estimates[first : first + _RUN]
+            if not _any_within(run, limit):
                 continue
-            square = _squared_distance(query, search.points[start + column])
-            place = len(nearest) - 1
-            if square < nearest[place]:
-                while place and nearest[place - 1] > square:
-                    nearest[place], names[place] = nearest[place - 1], names[place - 1]
-                    place -= 1
-                nearest[place], names[place] = square, start + column
-                limit = nearest[-1] / unit / unit - norms[row] + _UNDERFLOW
+            for column in range(len(run)):
+                if run[column] <= limit:
+                    point = start + first + column
+                    _insert(nearest, names, _squared_distance(query, search.points[point]), point)
+                    limit = nearest[-1] / unit / unit - norms[row] + _UNDERFLOW
