@@ -119,7 +119,7 @@ def test_fewer_distinct_rows_than_clusters():
 @pytest.mark.parametrize("data", [MOONS, BLOBS])
 def test_distances_are_told_from_similarities(metric, data):
     distances = pairwise_distances(data[0][:250], metric=metric)
-    model = SpectralCut(2, affinity="precomputed")
+    model = SpectralCut(1, affinity="precomputed")
     with pytest.warns(UserWarning, match="looks like distances"):
         model.fit(distances)
     # Warnings are errors here.

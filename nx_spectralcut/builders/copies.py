@@ -38,7 +38,7 @@ def near_originals(points: Floats, near: Neighbours, width: float | None) -> Arr
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    rows, count = np.arange(len(points)), near.rows.shape[1]
+    rows, count = np.arange(len(points), dtype=np.int32), near.rows.shape[1]
     if count + 1 >= len(points):
         return rows
     sample = points[np.random.default_rng(0).permutation(len(points))[:_SPARSE_SAMPLE]]
