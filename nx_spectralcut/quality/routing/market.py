@@ -23,7 +23,7 @@ _LEAST_SHARE, _LEAST_WORTH = 1e-3, 1e-30
 # this share of an edge.
 _NEW_SPENDING, _NEW_FILLING = 0.1, 0.5
 # A path is dropped when both its budget and its filling are under this share of the mean.
-_NEGLIGIBLE = 0.15
+_NEGLIGIBLE = 0.1
 _PRICE_STEPS, _MOMENTUM, _LARGEST_FACTOR = 4, 0.5, 1e3
 _FITTING_STEPS = 2
 # No path may use this share of an edge, so the routed graph is as connected as the given one.
