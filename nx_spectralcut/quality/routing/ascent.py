@@ -40,7 +40,7 @@ _APPEAL_WHEN_FULL = 0.3
 _WORK_PER_BATCH = 2**23
 # The number of rounds, at these binary logarithms of the number of entries. It keeps small graphs
 # to a few seconds, and large ones to some tens of times the cost of a cut.
-_ROUNDS_AT, _ROUNDS = (14, 19), (24, 12)
+_ROUNDS_AT, _ROUNDS = (14, 17.5), (24, 12)
 # The entries that a round's walks may read. The ceiling holds all paths to about 2 GB.
 _BASE_WORK, _WORK_PER_ENTRY, _MOST_WORK_PER_ENTRY, _MOST_WORK = 10**6, 10, 400, 2**26
 # Where walks are shorter than this, few are needed, and more would only slow the eigensolver.
