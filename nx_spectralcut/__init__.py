@@ -12,13 +12,20 @@ if TYPE_CHECKING:
     from nx_spectralcut.adapters.snapshot import SpectralGraph as SpectralGraph
     from nx_spectralcut.api.communities import StrayNodesWarning as StrayNodesWarning
     from nx_spectralcut.api.communities import spectral_communities as spectral_communities
+    from nx_spectralcut.api.comparison import Comparison as Comparison
+    from nx_spectralcut.api.comparison import compare_partitions as compare_partitions
     from nx_spectralcut.api.cuts import FringeCutWarning as FringeCutWarning
     from nx_spectralcut.api.cuts import multiway_ncut as multiway_ncut
     from nx_spectralcut.api.cuts import refine_partition as refine_partition
     from nx_spectralcut.api.cuts import spectral_rounding as spectral_rounding
+    from nx_spectralcut.api.description import Description as Description
     from nx_spectralcut.api.description import describe_partition as describe_partition
     from nx_spectralcut.api.embedding import Embedding as Embedding
     from nx_spectralcut.api.embedding import spectral_embedding as spectral_embedding
+    from nx_spectralcut.api.hierarchy import Hierarchy as Hierarchy
+    from nx_spectralcut.api.hierarchy import community_hierarchy as community_hierarchy
+    from nx_spectralcut.api.memberships import Memberships as Memberships
+    from nx_spectralcut.api.memberships import community_memberships as community_memberships
     from nx_spectralcut.api.scores import certify_partition as certify_partition
     from nx_spectralcut.api.scores import gap as gap
     from nx_spectralcut.api.scores import mncut as mncut
@@ -39,6 +46,9 @@ __version__ = "0.1.0"
 # Name -> module, for the functions that are also attributes of ``nx.community``.
 COMMUNITY_FUNCTIONS = {
     "certify_partition": "api.scores",
+    "community_hierarchy": "api.hierarchy",
+    "community_memberships": "api.memberships",
+    "compare_partitions": "api.comparison",
     "describe_partition": "api.description",
     "gap": "api.scores",
     "mncut": "api.scores",
@@ -53,12 +63,16 @@ COMMUNITY_FUNCTIONS = {
 }
 _EXPORTS = COMMUNITY_FUNCTIONS | {
     "Certificate": "quality.certificate",
+    "Comparison": "api.comparison",
+    "Description": "api.description",
     "Embedding": "api.embedding",
     "FringeCutWarning": "api.cuts",
+    "Hierarchy": "api.hierarchy",
+    "Memberships": "api.memberships",
     "ReweightingStep": "api.steps",
     "Selection": "api.selection",
-    "StrayNodesWarning": "api.communities",
     "SpectralGraph": "adapters.snapshot",
+    "StrayNodesWarning": "api.communities",
     "block_stochastic_matrix": "builders.blocks",
     "graph_from_image": "builders.image",
     "graph_from_points": "builders.points",

@@ -168,7 +168,7 @@ def test_correct_hints_do_no_harm(hints):
 
 def test_hints_can_divide_a_community():
     G = nx.ring_of_cliques(4, 30)
-    G.add_edges_from((u, v) for u in range(30) for v in range(30, 60) if (u + v) % 5)
+    G.add_edges_from(nx.bipartite.random_graph(30, 30, 0.5, seed=0).edges)
     assert len(sc.spectral_communities(G, resolution=0.5)) == 3
     parts = sc.spectral_communities(G, resolution=0.5, fixed={3: "a", 33: "b"})
     assert as_sets(parts) == blocks(4, 30)

@@ -6,6 +6,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from nx_spectralcut.adapters.other_nodes import to_partial_labels
 from nx_spectralcut.adapters.partitions import from_labels
 from nx_spectralcut.adapters.snapshot import as_snapshot
 from nx_spectralcut.api.arguments import (
@@ -35,6 +36,7 @@ def spectral_communities(
     *,
     resolution: float | None = None,
     effort: str = "default",
+    initial: Any = None,
     fixed: Mapping[Any, Hashable] | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
@@ -68,6 +70,9 @@ def spectral_communities(
     effort : {"fast", "default", "thorough"}
         ``"fast"`` without `k` is one pass at `resolution`, or at 1. It does not choose a scale,
         and divides even a random graph. ``"thorough"`` makes eight runs instead of two.
+    initial : partition, optional
+        An earlier answer, which may lack some nodes and have others. Its communities are kept,
+        at their own scale, unless they have clearly merged or split.
     fixed : dict, optional
         Labels for some nodes. Nodes with the same label end together, others apart.
     min_size, max_size : int, optional
@@ -101,6 +106,9 @@ def spectral_communities(
 
     See Also
     --------
+    community_hierarchy : Every scale at once.
+    community_memberships : How sure each node's community is.
+    compare_partitions : Match the communities of two answers.
     multiway_ncut : The lowest cut, which in a social network only trims the fringe.
 
     Notes
@@ -141,6 +149,7 @@ def spectral_communities(
         EFFORTS[effort],
         read_constraints(snapshot, fixed, min_size, max_size),
         None if regularization is None else check_regularization(regularization),
+        None if initial is None else to_partial_labels(initial, snapshot.terms),
     )
     if not len(snapshot):
         return from_labels(np.empty(0, INDEX), snapshot.terms)

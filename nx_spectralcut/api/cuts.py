@@ -3,7 +3,6 @@
 import sys
 import warnings
 from collections.abc import Callable, Hashable, Mapping
-from functools import partial
 from typing import Any
 
 import networkx as nx
@@ -187,7 +186,9 @@ def multiway_ncut(
 
     with solving("multiway_ncut", progress):
         if method == "multilevel":
-            solve: Method = partial(multilevel_cut, effort=EFFORTS[effort], rng=rng)
+            solve = components_first(
+                lambda graph, k, goal: multilevel_cut(graph, k, goal, EFFORTS[effort], rng)
+            )
             labels = constraints.solve(
                 graph, lambda merged, _: with_isolated_nodes(merged, k, constraints.goal, solve)
             )

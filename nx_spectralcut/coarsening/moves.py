@@ -44,6 +44,7 @@ class Clusters(NamedTuple):
     cuts: Floats  # If not empty, moves spare low cuts, and the masses must be volumes.
     zones: Indices  # If not empty, each cluster's zone, which all its nodes share.
     pending: Array  # If not empty, only nodes marked here move, and a move marks its neighbours.
+    inertia: float = _TIED  # A move must gain this share of the weight that the node leaves.
 
 
 def singletons(objective: Objective, zones: Indices = NO_ZONES, cuts: Floats = NO_CUTS) -> Clusters:
@@ -130,7 +131,7 @@ def move_nodes(
         staying = best_weight - price * clusters.masses[own]
         if len(clusters.second_masses):
             staying -= second_price * clusters.second_masses[own]
-        best_gain = staying + _TIED * abs(best_weight)
+        best_gain = staying + clusters.inertia * abs(best_weight)
         for slot in range(found):
             cluster = tally.labels[slot]
             weight = tally.weights[cluster]

@@ -13,7 +13,7 @@ from nx_spectralcut.communities.hubs import without_neutral_hubs
 from nx_spectralcut.communities.model import fit
 from nx_spectralcut.communities.passes import Grouping
 from nx_spectralcut.communities.stability import EdgeSample
-from nx_spectralcut.graph.parts import measure
+from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices, row_blocks
 from nx_spectralcut.graph.tally import Tally, empty_tally
 from nx_spectralcut.runtime.kernel import kernel, subroutine
@@ -22,14 +22,16 @@ from nx_spectralcut.runtime.threads import checkpoint
 
 _SLOTS = 4
 _UNLIKELY = 0.01
+_SURE = 0.99
+# The logarithm of the highest odds that a node is in none of its neighbours' communities.
+_MOST_DOUBT = 3.0
 _DOUBTFUL = 2**32 - 1
 # A smaller change in a belief does not prompt the neighbours to renew theirs.
 _NOTICEABLE = 0.02
 # The mean change in a node's belief at which sweeps stop.
 _SETTLED = 1e-3
-# Messages are not stored, so a node's influence on a neighbour is estimated from its belief. That
-# overstates it, as the belief includes the neighbour's own evidence.
-_ECHO = 0.7
+# An odd number, so that the last is the neighbour's. More change little.
+_TURNS = 3
 # A tally takes a weight of zero for a label that it has not met.
 _TRACE = 1e-300
 
@@ -38,8 +40,11 @@ class _Model(NamedTuple):
     contrasts: Floats  # Each community's density over that between communities, less 1.
     evidence: Floats  # The logarithm of that ratio.
     crowding: Floats  # What each unit of a community's volume costs a node, per unit of its own.
-    priors: Floats  # The logarithm of each community's size.
+    shares: Floats  # Of the nodes,
+    priors: Floats  # and their logarithms.
     volumes: Floats  # Expected, and updated with each belief.
+    inside: Floats  # The weight expected inside each community, added up during a sweep.
+    usual_crowding: float  # The mean, over the nodes, of their community's whole crowding.
     unit: float  # The weight that counts as one edge.
 
 
@@ -48,34 +53,32 @@ class Beliefs(NamedTuple):
     chances: Floats  # and their probabilities, in falling order.
     certain: Indices  # Its label, if beyond doubt. A neighbour then reads nothing else.
     pending: Array  # Whether a neighbour's belief has changed since the node's own was renewed.
-    own: Floats  # Scratch: one node's probabilities, by label.
+    own: Floats  # Scratch: one node's probabilities, by label,
+    message: Floats  # and those of a neighbour, by slot.
 
 
-def propagate(graph: Graph, grouping: Grouping, sample: EdgeSample, sweeps: int) -> Beliefs:
-    """Beliefs after at most `sweeps` from certainty in `grouping`. Pinned nodes stay certain."""
-    parts, shape = measure(graph, *grouping), (graph.node_count, _SLOTS)
+def propagate(
+    graph: Graph, grouping: Grouping, sample: EdgeSample, sweeps: int, *, learn: bool = False
+) -> Beliefs:
+    """Beliefs after at most `sweeps` from certainty in `grouping`. Pinned nodes stay certain.
+
+    Hard labels overstate weak structure. To `learn` is to fit the model to the beliefs instead,
+    after each sweep, which then has to visit every node.
+    """
+    graph, parts, sample = without_neutral_hubs(graph, grouping, sample)
+    shape = graph.node_count, _SLOTS
     beliefs = Beliefs(
         np.zeros(shape, INDEX),
         np.zeros(shape, np.float32),
         parts.labels.copy(),
         np.ones(graph.node_count, np.uint8),
         np.zeros(parts.k),
+        np.zeros(_SLOTS),
     )
     beliefs.labels[:, 0], beliefs.chances[:, 0] = parts.labels, 1.0
     if parts.k < 2 or not graph.entry_count:
         return beliefs
-    if (quieter := without_neutral_hubs(graph, parts)) is not graph:
-        graph, parts = quieter, measure(quieter, *grouping)
-    within, between, dispersion = fit(graph, parts, sample)
-    model = _Model(
-        within / between - 1,
-        np.log(within / between),
-        (within - between) / parts.volumes.sum(),
-        np.log(parts.sizes),
-        parts.volumes.copy(),
-        float(sample.weights.mean()) * dispersion,
-    )
-    tally = empty_tally(parts.k)
+    model, tally = _model(graph, parts, sample), empty_tally(parts.k)
     for _ in range(sweeps):
         change = 0.0
         for first, stop in row_blocks(graph.starts):
@@ -84,7 +87,65 @@ def propagate(graph: Graph, grouping: Grouping, sample: EdgeSample, sweeps: int)
         report_step("propagating")
         if change < _SETTLED * graph.node_count:
             break
+        if learn:
+            weaker = _weakened(parts, float(model.inside.sum()))
+            model = _model(graph, weaker, sample)._replace(volumes=model.volumes)
+            beliefs.pending.fill(1)
     return beliefs
+
+
+def _weakened(parts: Parts, inside: float) -> Parts:
+    """The parts, each as much nearer to chance as leaves this weight `inside` them all.
+
+    Only this strength is learnt. With sizes free too, one community would swallow the rest.
+    """
+    by_chance = parts.volumes**2 / parts.volumes.sum()
+    surpluses = parts.volumes - parts.cuts - by_chance
+    share = np.clip((inside - by_chance.sum()) / max(surpluses.sum(), _TRACE), 0.0, 1.0)
+    return parts._replace(cuts=parts.volumes - by_chance - share * surpluses)
+
+
+def _model(graph: Graph, parts: Parts, sample: EdgeSample) -> _Model:
+    within, between, dispersion = fit(graph, parts, sample)
+    shares, crowding = parts.sizes / parts.sizes.sum(), (within - between) / parts.volumes.sum()
+    return _Model(
+        within / between - 1,
+        np.log(within / between),
+        crowding,
+        shares,
+        np.log(np.maximum(shares, _TRACE)),
+        parts.volumes.copy(),
+        np.zeros(parts.k),
+        float(shares @ (crowding * parts.volumes)),
+        float(sample.weights.mean()) * dispersion,
+    )
+
+
+@subroutine
+def _message(model: _Model, beliefs: Beliefs, other: int, strength: float) -> int:
+    """What `other` would believe without the node at hand. Return how many labels it lists.
+
+    Messages are not stored. Each belief is the node's own message times the influence of the
+    opposite one, so dividing in turn recovers both.
+    """
+    labels, chances, message = beliefs.labels[other], beliefs.chances[other], beliefs.message
+    slots, unlisted, own_unlisted = 0, 1.0, 1.0
+    while slots < _SLOTS and chances[slots] > 0.0:
+        message[slots] = beliefs.own[labels[slots]]
+        unlisted -= chances[slots]
+        own_unlisted -= message[slots]
+        slots += 1
+    scale = strength
+    for turn in range(_TURNS):
+        total = max(own_unlisted if turn & 1 else unlisted, 0.0)
+        for slot in range(slots):
+            belief = beliefs.own[labels[slot]] if turn & 1 else chances[slot]
+            message[slot] = belief / (1.0 + scale * model.contrasts[labels[slot]] * message[slot])
+            total += message[slot]
+        scale = strength / total
+    for slot in range(slots):
+        message[slot] /= total
+    return slots
 
 
 @subroutine
@@ -98,24 +159,17 @@ def _gather(graph: Graph, model: _Model, beliefs: Beliefs, node: int, tally: Tal
             tally.labels[found] = label
             found += tally.weights[label] == 0.0
             tally.weights[label] += edges * model.evidence[label] + _TRACE
+            model.inside[label] += graph.weights[entry] * beliefs.own[label]
             continue
-        labels, chances = beliefs.labels[other], beliefs.chances[other]
-        echo = _ECHO * min(edges, 1.0)
-        # What the neighbour would believe without this node's own influence on it.
-        total, unlisted, slots = 0.0, 1.0, 0
-        while slots < _SLOTS and chances[slots] > 0.0:
-            influence = 1.0 + echo * model.contrasts[labels[slots]] * beliefs.own[labels[slots]]
-            total += chances[slots] / influence
-            unlisted -= chances[slots]
-            slots += 1
-        total += max(unlisted, 0.0)
-        for slot in range(slots):
-            label = labels[slot]
-            influence = 1.0 + echo * model.contrasts[label] * beliefs.own[label]
-            chance = chances[slot] / (influence * total)
+        labels = beliefs.labels[other]
+        for slot in range(_message(model, beliefs, other, min(edges, 1.0))):
+            label, chance = labels[slot], beliefs.message[slot]
             tally.labels[found] = label
             found += tally.weights[label] == 0.0
-            tally.weights[label] += edges * np.log1p(model.contrasts[label] * chance) + _TRACE
+            ratio = 1.0 + model.contrasts[label] * chance
+            tally.weights[label] += edges * np.log(ratio) + _TRACE
+            together = beliefs.own[label] * chance * (1.0 + model.contrasts[label]) / ratio
+            model.inside[label] += graph.weights[entry] * together
     return found
 
 
@@ -147,12 +201,16 @@ def _update(
         before, was = labels[0], chances[0]
         for slot in range(_SLOTS):
             beliefs.own[labels[slot]] = chances[slot] = 0.0
+        unmet = 1.0
         for i in range(found):
             label = tally.labels[i]
             crowding = model.crowding[label] * model.volumes[label] * (volume / model.unit)
             tally.weights[label] += model.priors[label] - crowding
             best = max(best, tally.weights[label])
-        total = 0.0
+            unmet -= model.shares[label]
+        # The node may also be in a community that none of its neighbours is thought to be in.
+        elsewhere = -model.usual_crowding * volume / model.unit - best
+        total = max(unmet, 0.0) * np.exp(min(elsewhere, _MOST_DOUBT))
         for i in range(found):
             label = tally.labels[i]
             odds = np.exp(tally.weights[label] - best)
@@ -162,7 +220,7 @@ def _update(
         for slot in range(_SLOTS):
             chances[slot] /= total
             model.volumes[labels[slot]] += chances[slot] * volume
-        beliefs.certain[node] = _DOUBTFUL if chances[1] else labels[0]
+        beliefs.certain[node] = labels[0] if chances[0] > _SURE else _DOUBTFUL
         shift = abs(chances[0] - was) if labels[0] == before else 1.0
         change += shift
         if shift > _NOTICEABLE:

@@ -8,10 +8,11 @@ import math
 import numpy as np
 
 from nx_spectralcut.coarsening.contraction import contract
+from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.communities.ladder import FINE_RESOLUTION, Level
 from nx_spectralcut.communities.passes import Grouping
 from nx_spectralcut.communities.pieces import pieces
-from nx_spectralcut.communities.scales import find_scales, from_vectors, outdoes
+from nx_spectralcut.communities.scales import find_scales, from_vectors, outdoes, shared_cores
 from nx_spectralcut.communities.spectral import regularised_vectors
 from nx_spectralcut.communities.study import Study
 from nx_spectralcut.graph.components import connected_components
@@ -23,10 +24,14 @@ from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import merge_down
 
 # A community with less than this share of the mean size is a crumb, unless it stands by itself.
-_CRUMB = 0.15
+CRUMB = 0.15
+_MORE_CANDIDATES = 3
 
 
-def with_count(study: Study, k: int, regularization: float | None) -> Indices:
+def with_count(
+    study: Study, k: int, start: Grouping | None, regularization: float | None
+) -> Indices:
+    """The labels. They continue `start`, if that has enough communities."""
     graph = study.graph
     if np.count_nonzero(graph.degrees) <= k:
         singles = np.full(graph.node_count, k, INDEX)
@@ -36,6 +41,13 @@ def with_count(study: Study, k: int, regularization: float | None) -> Indices:
     least = least_size(np.bincount(components), k)
     if k == 1:
         return merged_to(graph, (components, count), k, least)
+    if start:
+        # What the user has as a community is no crumb, however small.
+        smallest = np.sort(_sizes(graph, start[0]))[-min(k, start[1])]
+        if (
+            labels := _connected(graph, start[0], k, max(min(least, int(smallest)), 2))
+        ) is not None:
+            return labels
     if regularization is not None:
         vectors = regularised_vectors(graph, k, regularization, study.rng)
         if (labels := _from_vectors(study, vectors, k, least)) is not None:
@@ -54,10 +66,10 @@ def least_size(component_sizes: Array, k: int) -> int:
     """The fewest nodes that are no crumb. Components with as many have `k` nodes in all."""
     sizes = np.sort(component_sizes)[::-1]
     totals = np.cumsum(sizes)
-    sizeable = int(np.count_nonzero(sizes >= np.maximum(_CRUMB * totals / k, 2)))
+    sizeable = int(np.count_nonzero(sizes >= np.maximum(CRUMB * totals / k, 2)))
     last = max(sizeable - 1, int(totals.searchsorted(k)))
     mean = float(totals[last] / k)
-    return min(max(math.ceil(_CRUMB * mean), min(int(mean), 2)), int(sizes[last]))
+    return min(max(math.ceil(CRUMB * mean), min(int(mean), 2)), int(sizes[last]))
 
 
 def merged_to(graph: Graph, grouping: Grouping, k: int, least: int) -> Indices:
@@ -86,26 +98,17 @@ def merged(clusters: Graph, k: int, goal: Goal) -> Indices:
 
 
 def _from_levels(study: Study, levels: list[Level], k: int, least: int) -> Level:
-    """The best of the coarsest levels that have `k` sizeable communities, once merged to `k`."""
+    """Of the coarsest levels that can be merged to `k` sizeable communities, the most typical."""
     graph = study.graph
-
-    def reduced(level: Level, least: int) -> Level | None:
-        labels = _connected(graph, level.labels, k, least)
-        if labels is None:
-            return None
-        count = int(labels.max()) + 1
-        return level._replace(labels=labels, k=count, modularity=study.modularity((labels, count)))
-
     sizes = [_sizes(graph, level.labels) for level in levels]
     enough = [level for level, own in zip(levels, sizes, strict=True) if (own >= least).sum() >= k]
-    found = list(
-        filter(None, (reduced(level, least) for level in enough[-study.effort.runs - 1 :]))
-    )
-    best = (
-        max(found, key=lambda level: level.merit)
-        if found
-        else _from_finest(study, levels[0], k, least)
-    )
+    found = _all_reduced(study, enough[-study.effort.runs - _MORE_CANDIDATES :], k, least)
+    if found:
+        crossings = np.array([study.sample.crossing(level.labels) for level in found])
+        agreements = [study.sample.agreement(crossings, own).mean() for own in crossings]
+        best = found[np.argmax(np.multiply(agreements, [level.modularity for level in found]))]
+    else:
+        best = _from_finest(study, levels[0], k, least)
 
     exact = [
         (level, smallest)
@@ -115,10 +118,39 @@ def _from_levels(study: Study, levels: list[Level], k: int, least: int) -> Level
     ]
     if exact:
         level, smallest = max(exact, key=lambda pair: pair[0].stable_modularity)
-        best = max(best, reduced(level, smallest) or best, key=lambda each: each.stable_modularity)
+        best = max(
+            [best, *_all_reduced(study, [level], k, smallest)],
+            key=lambda each: each.stable_modularity,
+        )
 
     least = min(least, int(np.bincount(best.labels)[:k].min()))
-    return reduced(best._replace(labels=study.likeliest(best.grouping)[0]), least) or best
+    labels = _connected(graph, study.likeliest(best.grouping)[0], k, least)
+    return best if labels is None else best._replace(labels=labels, k=int(labels.max()) + 1)
+
+
+def _all_reduced(study: Study, levels: list[Level], k: int, least: int) -> list[Level]:
+    """The levels merged to `k`. That is quicker on the graph of the cores that they share."""
+    if not levels:
+        return []
+    cores, count = pieces(study.graph, shared_cores([level.labels for level in levels]))
+    network = study.network.contracted(cores, count)
+    graph = contract(study.graph, cores, count) if network.is_signed else network.graph
+    found = []
+    for level in levels:
+        if (
+            labels := _connected(graph, restrict(level.labels, cores, count), k, least)
+        ) is not None:
+            total = int(labels.max()) + 1
+            found.append(
+                Level(
+                    level.resolution,
+                    labels.take(cores),
+                    total,
+                    network.quality_of((labels, total)),
+                    level.stability,
+                )
+            )
+    return found
 
 
 def _from_finest(study: Study, level: Level, k: int, least: int) -> Level:
@@ -171,7 +203,7 @@ def _from_vectors(study: Study, vectors: Floats, k: int, least: int) -> Indices 
 
 def _sizes(graph: Graph, labels: Indices) -> Array:
     """Each cluster's nodes. An isolated one is never a community while others could be."""
-    return np.bincount(labels, graph.degrees > 0)
+    return np.bincount(labels, graph.sizes * (graph.volumes > 0))
 
 
 def _connected(graph: Graph, labels: Indices, k: int, least: int) -> Indices | None:

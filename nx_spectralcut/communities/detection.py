@@ -11,8 +11,9 @@ from nx_spectralcut.communities.network import Network, as_network
 from nx_spectralcut.communities.passes import Grouping, climb, improve
 from nx_spectralcut.communities.pieces import connected
 from nx_spectralcut.communities.scales import chosen, find_scales, shared_cores
-from nx_spectralcut.communities.study import Effort, study_of
-from nx_spectralcut.graph.record import Array, Graph, Indices
+from nx_spectralcut.communities.study import Effort, Study, study_of
+from nx_spectralcut.communities.updating import updated, updated_at, with_newcomers
+from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.partition.constraints import Constraints
 
 
@@ -24,6 +25,7 @@ class Request(NamedTuple):
     effort: Effort
     constraints: Constraints
     regularization: float | None
+    initial: Array | None = None  # Each node's earlier community, or -1.
 
 
 class Communities(NamedTuple):
@@ -34,28 +36,40 @@ class Communities(NamedTuple):
 def find_communities(
     graph: Graph, sides: Array | None, request: Request, rng: np.random.Generator
 ) -> Communities:
-    k, resolution, effort, constraints, regularization = request
+    k, resolution, effort, constraints, _, initial = request
     constraints.feasible_counts(graph.node_count, k)
     if k is None and resolution is None and effort.runs == 1:
         resolution = 1.0
     # Whoever names a resolution asks for modularity itself.
-    network = as_network(graph, sides, tempered=resolution is None)
-    study, left_over = study_of(network, effort, rng), 0
-    if k is not None:
-        labels = with_count(study, k, regularization)
+    study = study_of(as_network(graph, sides, tempered=resolution is None), effort, rng)
+    start = None if initial is None else with_newcomers(study, initial)
+    left_over = 0
+    if k is None:
+        labels = _without_count(study, resolution, start, request.regularization)
+    else:
+        labels = with_count(study, k, start and updated(study, start, k), request.regularization)
         if left_over := int(np.count_nonzero(labels == k)):
             labels[labels == k] = np.bincount(labels)[:k].argmax()
-    elif not study.graph.entry_count:
-        labels = np.arange(graph.node_count, dtype=graph.neighbours.dtype)
-    else:
-        if resolution is None:
-            grouping, resolution = chosen(study, find_scales(study, regularization=regularization))
-        else:
-            grouping = best_of_runs(network.at(resolution), effort, rng)
-        labels, _ = connected(network.at(resolution), grouping, rng)
     if constraints.apply:
         labels = meeting(study, labels, constraints, keep_count=k is not None)
     return Communities(labels, left_over)
+
+
+def _without_count(
+    study: Study, resolution: float | None, start: Grouping | None, regularization: float | None
+) -> Indices:
+    network, rng = study.network, study.rng
+    if not study.graph.entry_count:
+        return np.arange(study.graph.node_count, dtype=INDEX)
+    if resolution is not None and start:
+        grouping = updated_at(network.at(resolution), start, rng)
+    elif resolution is not None:
+        grouping = best_of_runs(network.at(resolution), study.effort, rng)
+    elif start and (continued := updated(study, start)):
+        grouping, resolution = continued, 1.0
+    else:
+        grouping, resolution = chosen(study, find_scales(study, regularization=regularization))
+    return connected(network.at(resolution), grouping, rng)[0]
 
 
 def best_of_runs(network: Network, effort: Effort, rng: np.random.Generator) -> Grouping:

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from nx_spectralcut.graph.parts import Parts
+from nx_spectralcut.communities.passes import Grouping
+from nx_spectralcut.communities.stability import EdgeSample
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Array, Floats, Graph
 
 # A hub has more than this many times the mean number of edges.
@@ -18,23 +20,30 @@ def with_quiet_hubs(graph: Graph) -> Graph:
     return _scaled(graph, np.maximum(excess, 1.0) ** -0.5) if excess.max() > 1 else graph
 
 
-def without_neutral_hubs(graph: Graph, parts: Parts) -> Graph:
-    """The graph in which the edges of hubs that do not favour their community say nothing."""
-    is_hub = _excess(graph) > 1
+def without_neutral_hubs(
+    graph: Graph, grouping: Grouping, sample: EdgeSample
+) -> tuple[Graph, Parts, EdgeSample]:
+    """What a block model should see: hubs that do not favour their community say nothing."""
+    parts, is_hub = measure(graph, *grouping), _excess(graph) > 1
     if not is_hub.any():
-        return graph
+        return graph, parts, sample
     volumes = np.bincount(parts.labels, graph.volumes * ~is_hub, parts.k)
     loyalties = (
         graph.degrees - parts.outside - graph.degrees * (volumes / volumes.sum())[parts.labels]
     )
     usual = max(loyalties[~is_hub].sum() / volumes.sum(), 0.0)
     is_neutral = is_hub & (loyalties < _NEUTRAL * usual * graph.degrees)
-    return _scaled(graph, np.where(is_neutral, _QUIET, 1.0)) if is_neutral.any() else graph
+    if not is_neutral.any():
+        return graph, parts, sample
+    factors = np.where(is_neutral, _QUIET, 1.0)
+    graph, weights = _scaled(graph, factors), factors[sample.sources] * factors[sample.targets]
+    return graph, measure(graph, *grouping), sample._replace(weights=weights * sample.weights)
 
 
 def _excess(graph: Graph) -> Array:
-    mean = graph.entry_count / np.count_nonzero(graph.degrees)
-    return np.diff(graph.starts) / (_HUB * mean)
+    lengths = np.diff(graph.starts)
+    mean = max(graph.entry_count, 1) / max(int(np.count_nonzero(lengths)), 1)
+    return lengths / (_HUB * mean)
 
 
 def _scaled(graph: Graph, factors: Floats) -> Graph:

@@ -70,6 +70,11 @@ def ladder(
         return list(_descend(network, finest, offset, fewest, own_rng))
 
     found = map_runs(network.graph, run, (np.arange(runs) / runs).tolist(), rng)
+    # A run that ended early keeps its last level, so that neighbours always differ in their run.
+    lowest = min(steps[-1][0] for steps in found)
+    for steps in found:
+        while (resolution := steps[-1][0] / 2) > lowest:
+            steps.append((resolution, steps[-1][1]._replace(resolution=resolution)))
     steps = sorted((step for each in found for step in each), key=lambda step: -step[0])
     levels = [level for _, level in steps]
     crossings = np.array([sample.crossing(level.labels) for level in levels])

@@ -67,18 +67,28 @@ class Description(NamedTuple):
 def describe(graph: Graph, parts: Parts, sample: EdgeSample) -> Description:
     if not graph.entry_count:
         return Description(0.0, 0.0, 1.0)
+    dispersion = fit(graph, parts, sample).dispersion
+    evidence = max(_surprise(graph, parts), 0.0) / (edge_unit(sample.weights) * dispersion)
+    sizes = parts.sizes[parts.volumes > 0]
+    count = sizes.sum()
+    cost = sizes @ np.log(count / sizes) + (len(sizes) - 1) / 2 * math.log(count)
+    return Description(evidence, float(cost), dispersion)
+
+
+def avoidance(graph: Graph, parts: Parts) -> float:
+    """The evidence, in nats, that the edges of `graph` shun the inside of the parts."""
+    return max(-_surprise(graph, parts), 0.0) / edge_unit(graph.weights)
+
+
+def _surprise(graph: Graph, parts: Parts) -> float:
+    """The log-likelihood ratio of the weight inside the parts; negative if it is below chance."""
     total = parts.volumes.sum()
     shares, own_pairs = _chance(graph, parts)
     by_chance = own_pairs.sum() / max(1 - shares @ shares + own_pairs.sum(), _TINY)
     inside, by_chance = np.clip([1 - parts.cuts.sum() / total, by_chance], _TINY, 1 - _TINY)
-    surprise = inside * math.log(inside / by_chance)
-    surprise += (1 - inside) * math.log((1 - inside) / (1 - by_chance))
-    dispersion = fit(graph, parts, sample).dispersion
-    edges = total / 2 / (edge_unit(sample.weights) * dispersion)
-    sizes = parts.sizes[parts.volumes > 0]
-    count = sizes.sum()
-    cost = sizes @ np.log(count / sizes) + (len(sizes) - 1) / 2 * math.log(count)
-    return Description(float(edges * surprise * (inside > by_chance)), float(cost), dispersion)
+    divergence = inside * math.log(inside / by_chance)
+    divergence += (1 - inside) * math.log((1 - inside) / (1 - by_chance))
+    return math.copysign(total / 2 * divergence, inside - by_chance)
 
 
 def _chance(graph: Graph, parts: Parts) -> tuple[Floats, Floats]:

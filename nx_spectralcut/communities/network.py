@@ -35,10 +35,13 @@ class Network(NamedTuple):
         coarse = merge(self.graph, labels, count)
         return Network(coarse, self.objective.summed(labels, count), self.total, self.is_signed)
 
+    def surpluses(self) -> Floats:
+        """The weight inside each node, less what chance would put there."""
+        return self.graph.volumes - self.graph.degrees - self.objective.within()
+
     def quality(self) -> float:
         """The objective's value, such as modularity, if each node is a community."""
-        inside = self.graph.volumes.sum() - self.graph.degrees.sum()
-        return float(inside - self.objective.within().sum()) / self.total
+        return float(self.surpluses().sum()) / self.total
 
     def quality_of(self, grouping: tuple[Indices, int]) -> float:
         """The same for any communities, given as labels and their count."""
@@ -48,12 +51,28 @@ class Network(NamedTuple):
 
     def attraction(self) -> Graph:
         """The graph of the positive weights."""
+        return self._of_one_sign(1.0) if self.is_signed else self.graph
+
+    def repulsion(self) -> Graph:
+        """The graph of the negative weights, made positive."""
+        return self._of_one_sign(-1.0)
+
+    def for_camps(self) -> "Network":
+        """Signed modularity, which also credits a community with the negative edges it lacks.
+
+        It suits a given number of camps. Left to choose, it would merge any that are not enemies.
+        """
         if not self.is_signed:
-            return self.graph
-        matrix = self.graph.matrix().maximum(0)
+            return self
+        attraction = self.objective.masses
+        objective = signed_modularity(attraction, np.maximum(attraction - self.graph.degrees, 0.0))
+        return self._replace(objective=objective)
+
+    def _of_one_sign(self, sign: float) -> Graph:
+        matrix = (sign * self.graph.matrix()).maximum(0)
         matrix.eliminate_zeros()
-        positive = from_rows(matrix.indptr, matrix.indices, matrix.data, None)
-        return positive._replace(sizes=self.graph.sizes)
+        graph = from_rows(matrix.indptr, matrix.indices, matrix.data, None)
+        return graph._replace(sizes=self.graph.sizes)
 
 
 def as_network(graph: Graph, sides: Array | None, *, tempered: bool) -> Network:
@@ -67,7 +86,9 @@ def as_network(graph: Graph, sides: Array | None, *, tempered: bool) -> Network:
     if lightest != heaviest:
         graph = graph.reweighted(_in_range(weights, tempered))
     if lightest < 0:
-        return _signed(graph)
+        # Chance is that of the positive edges, so a negative one only ever pushes its ends apart.
+        volumes = row_sums(graph.starts, np.maximum(graph.weights, 0.0))
+        return Network(graph, modularity(volumes), float(volumes.sum()) or 1.0, is_signed=True)
     volumes = graph.volumes
     if sides is None:
         return Network(graph, modularity(volumes), float(volumes.sum()) or 1.0)
@@ -82,20 +103,6 @@ def _in_range(weights: Floats, tempered: bool) -> Floats:
         sizes /= _TEMPER_ABOVE * sizes.mean()
         np.log1p(sizes, out=sizes)
     return np.copysign(np.maximum(sizes, _LIGHTEST, out=sizes), weights, out=sizes)
-
-
-def _signed(graph: Graph) -> Network:
-    """Negative weights count for less, the more of them there are (Rubinov and Sporns, 2011).
-
-    Otherwise they would outvote the positive ones, as most pairs of a correlation matrix can be
-    mildly negative.
-    """
-    attraction = row_sums(graph.starts, np.maximum(graph.weights, 0.0))
-    repulsion = attraction - graph.degrees
-    share = max(attraction.sum() / (attraction.sum() + repulsion.sum()), _LIGHTEST)
-    graph = graph.reweighted(np.where(graph.weights < 0, share * graph.weights, graph.weights))
-    objective = signed_modularity(attraction, share * repulsion)
-    return Network(graph, objective, float(attraction.sum()) or 1.0, is_signed=True)
 
 
 def _contract_signed(graph: Graph, labels: Indices, count: int) -> Graph:

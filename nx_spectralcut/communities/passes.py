@@ -33,7 +33,12 @@ def gather(network: Network, rng: np.random.Generator, zones: Indices = NO_ZONES
 
 
 def settle(
-    network: Network, grouping: Grouping, rng: np.random.Generator, zones: Indices = NO_ZONES
+    network: Network,
+    grouping: Grouping,
+    rng: np.random.Generator,
+    zones: Indices = NO_ZONES,
+    *,
+    inertia: float = 0.0,
 ) -> Grouping:
     """Move single nodes between existing clusters. This uses `grouping` up."""
     labels, count = grouping
@@ -42,7 +47,7 @@ def settle(
     pending = np.ones(len(labels), np.uint8)
     own_zones = restrict(zones, labels, count) if len(zones) else zones
     clusters = Clusters(labels, populations, *totals[:2], NO_CUTS, own_zones, pending)
-    return _sweep(network, clusters, rng)
+    return _sweep(network, clusters._replace(inertia=inertia) if inertia else clusters, rng)
 
 
 def climb(network: Network, rng: np.random.Generator, zones: Indices = NO_ZONES) -> Grouping:

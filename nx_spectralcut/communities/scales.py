@@ -33,7 +33,7 @@ MOST_VECTORS = 54
 _MOST_ROUNDS = 3
 # A finer level is preferred if it has nearly the modularity, and leaves far less of the weights'
 # variance unexplained. Only dense blocks do that.
-_NEARLY, _FAR_LESS = 0.9, 0.75
+_NEARLY, _FAR_LESS = 0.75, 0.75
 
 
 class Scales(NamedTuple):
@@ -60,7 +60,7 @@ def find_scales(
     ):
         return Scales(levels, best, None, True)
     most = min(MOST_VECTORS, max(2 * levels[best].k, k or 0) + 1)
-    spectrum = leading_vectors(study.graph, k if k and k < most else 0, most, study.rng)
+    spectrum = leading_vectors(study.network, k if k and k < most else 0, most, study.rng)
     logger.debug("%d of %d eigenvectors stand out", spectrum.standing, spectrum.vectors.shape[1])
     if regularization is not None:
         count = spectrum.vectors.shape[1]
@@ -108,7 +108,7 @@ def from_vectors(study: Study, vectors: Floats) -> Grouping:
 
 def outdoes(study: Study, spectral: Grouping, level: Level) -> bool:
     """Whether it describes the graph better, with as much modularity as the level has stably."""
-    keeps_modularity = study.modularity(spectral) > level.stable_modularity
+    keeps_modularity = study.network.for_camps().quality_of(spectral) > level.stable_modularity
     return (
         keeps_modularity and study.describe(spectral).saved > study.describe(level.grouping).saved
     )

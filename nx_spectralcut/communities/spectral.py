@@ -12,6 +12,7 @@ import numpy as np
 
 from nx_spectralcut.communities.hubs import with_quiet_hubs
 from nx_spectralcut.communities.model import edge_unit
+from nx_spectralcut.communities.network import Network
 from nx_spectralcut.communities.passes import Grouping
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import Floats, Graph, row_sums
@@ -25,6 +26,7 @@ _MARGIN = 0.5
 _FIRST_COUNT = 6
 _ROUGH, _FINE = 3e-2, 2e-3
 _STARTS = 4
+_SHIFT = 3.0
 
 
 class Spectrum(NamedTuple):
@@ -32,37 +34,70 @@ class Spectrum(NamedTuple):
     vectors: Floats
 
 
-def leading_vectors(graph: Graph, least: int, most: int, rng: np.random.Generator) -> Spectrum:
+def leading_vectors(network: Network, least: int, most: int, rng: np.random.Generator) -> Spectrum:
     """At least `least` eigenvectors, and those that stand out, up to `most`."""
-    inner = support(graph)
-    graph = with_quiet_hubs(inner.graph)
+    inner = support(network.graph._replace(volumes=np.diff(network.graph.starts).astype(float)))
+    graph = with_quiet_hubs(inner.graph._replace(volumes=inner.graph.degrees))
     # With weights, the variance of an edge takes the place of its presence.
-    unit = edge_unit(graph.weights)
+    unit = edge_unit(np.abs(graph.weights) if network.is_signed else graph.weights)
     variances = np.square(graph.weights / unit)
     totals = row_sums(graph.starts, variances)
     branching = max((totals @ totals - variances @ variances) / totals.sum(), 1.0 + _FINE)
     del variances
     edge = 1 - (1 + _MARGIN * graph.node_count ** (-2 / 3)) / math.sqrt(branching)
 
-    most = min(most, graph.node_count)
+    added, most = (branching - 1) * unit, min(most, graph.node_count)
     count, guesses = min(max(_FIRST_COUNT, least + 1), most), None
     while True:
         # Computed eigenvalues are never too low, so a rough solve can prove that all stand out.
         for tolerance in _ROUGH, _FINE:
-            values, _, vectors = lowest_eigenpairs(
-                graph,
-                count,
-                rng=rng,
-                tolerance=tolerance,
-                regularization=(branching - 1) * unit,
-                guesses=guesses,
-            )
+            if network.is_signed:
+                values, vectors = _signed_pairs(graph, count, added, tolerance, rng)
+            else:
+                values, _, vectors = lowest_eigenpairs(
+                    graph,
+                    count,
+                    rng=rng,
+                    tolerance=tolerance,
+                    regularization=added,
+                    guesses=guesses,
+                )
             guesses = vectors
             if values[-1] < edge:
                 break
         if values[-1] >= edge or count == most:
             return Spectrum(int(np.count_nonzero(values < edge)), inner.spread(vectors, 0.0))
         count = min(3 * count, most)
+
+
+def _signed_pairs(
+    graph: Graph, count: int, added: float, tolerance: float, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The same for signed weights, with the constant vector in place of what chance explains."""
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
+    matrix, size = graph.matrix(), graph.node_count
+    attraction = row_sums(graph.starts, np.maximum(graph.weights, 0.0))
+    repulsion = row_sums(graph.starts, np.maximum(-graph.weights, 0.0))
+    masses = attraction + repulsion + added
+    roots = np.sqrt(masses)
+
+    def multiply(vector: Floats) -> Floats:
+        scaled = vector.ravel() / roots
+        friends, enemies = (
+            ends * (ends @ scaled) / (ends.sum() or 1.0) for ends in (attraction, repulsion)
+        )
+        # The shift keeps the operator regular where chance explains every edge.
+        return (matrix @ scaled - friends + enemies) / roots + _SHIFT * vector.ravel()
+
+    operator = LinearOperator((size, size), multiply, dtype=float)
+    values, vectors = eigsh(
+        operator, count - 1, which="LA", v0=rng.normal(size=size), tol=tolerance / _SHIFT
+    )
+    constant = np.full(size, masses.sum() ** -0.5)
+    return np.append(0.0, 1 + _SHIFT - values[::-1]), np.column_stack(
+        [constant, vectors[:, ::-1] / roots[:, None]]
+    )
 
 
 def regularised_vectors(graph: Graph, k: int, share: float, rng: np.random.Generator) -> Floats:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.communities.beliefs import propagate
-from nx_spectralcut.communities.model import Description, describe
+from nx_spectralcut.communities.hubs import without_neutral_hubs
+from nx_spectralcut.communities.model import Description, avoidance, describe
 from nx_spectralcut.communities.network import Network
-from nx_spectralcut.communities.passes import Grouping
+from nx_spectralcut.communities.passes import Grouping, settle
 from nx_spectralcut.communities.stability import EdgeSample, sample_edges
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.parts import measure
@@ -29,7 +30,7 @@ EFFORTS = {"fast": Effort(1, 0, 0), "default": Effort(2, 0, 10), "thorough": Eff
 
 class Study(NamedTuple):
     network: Network
-    graph: Graph  # Its positive weights, which are all that the block model and the spectrum see.
+    graph: Graph  # Its positive weights.
     sample: EdgeSample  # Of those.
     effort: Effort
     rng: np.random.Generator
@@ -40,26 +41,35 @@ class Study(NamedTuple):
     def describe(self, grouping: Grouping) -> Description:
         """With the weights or without, as a few heavy edges can hide the evidence of the rest."""
         graph, sample = self.graph, self.sample
-        description = describe(graph, measure(graph, *grouping), sample)
-        if description.is_ample or not len(sample.weights) or not np.ptp(sample.weights):
-            return description
-        graph = graph.reweighted(np.ones(graph.entry_count))
-        sample = sample._replace(weights=np.ones(len(sample.weights)))
-        return max(description, describe(graph, measure(graph, *grouping), sample))
+        found = describe(*without_neutral_hubs(graph, grouping, sample))
+        if not found.is_ample and len(sample.weights) and np.ptp(sample.weights):
+            graph = graph.reweighted(np.ones(graph.entry_count))
+            sample = sample._replace(weights=np.ones(len(sample.weights)))
+            found = max(found, describe(*without_neutral_hubs(graph, grouping, sample)))
+        if self.network.is_signed:
+            enmities = self.network.repulsion()
+            found = found._replace(
+                evidence=found.evidence + avoidance(enmities, measure(enmities, *grouping))
+            )
+        return found
 
     def propagated(self, grouping: Grouping) -> Grouping:
-        """Each node in its most probable community, by belief propagation from `grouping`."""
-        if self.network.is_signed or not self.effort.sweeps or grouping[1] < 2:
+        """Each node in its most probable community, by belief propagation from `grouping`.
+
+        That knows no signs, so in a signed network each node goes to its best camp instead.
+        """
+        labels, count = grouping
+        if not self.effort.sweeps or count < 2:
             return grouping
-        return compact(
-            propagate(self.graph, grouping, self.sample, self.effort.sweeps).labels[:, 0]
-        )
+        if self.network.is_signed:
+            return settle(self.network.for_camps(), (labels.copy(), count), self.rng)
+        beliefs = propagate(self.graph, grouping, self.sample, self.effort.sweeps)
+        return compact(beliefs.labels[:, 0])
 
     def likeliest(self, grouping: Grouping) -> Grouping:
         """The same, for a graph that the block model may not suit: then `grouping` itself."""
-        if (found := self.propagated(grouping)) is grouping or np.array_equal(
-            found[0], grouping[0]
-        ):
+        found = grouping if self.network.is_signed else self.propagated(grouping)
+        if np.array_equal(found[0], grouping[0]):
             return grouping
         before = self.modularity(grouping)
         return found if self.modularity(found) >= before - _MOST_LOSS * abs(before) else grouping

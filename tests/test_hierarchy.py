@@ -1,0 +1,82 @@
+import pickle
+from itertools import pairwise
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from oracles import (
+    EXTREME_WEIGHTS,
+    assert_connected,
+    assert_partition,
+    graphs,
+    labels_of,
+    planted,
+    similarity,
+)
+from sklearn.metrics import adjusted_rand_score as ari
+
+import nx_spectralcut as sc
+
+
+def assert_nested(coarse, fine):
+    assert len(set(zip(coarse, fine, strict=True))) == len(set(fine)) > len(set(coarse))
+
+
+@given(graphs(most=30) | graphs(most=12, weights=EXTREME_WEIGHTS))
+def test_levels_and_every_cut_nest(G):
+    found = sc.community_hierarchy(G)
+    cuts = [found.cut(k) for k in range(1, len(G) + 1)]
+    for k, parts in enumerate(cuts, 1):
+        assert_partition(G, parts, k)
+    for coarse, fine in pairwise(cuts):
+        assert_nested(labels_of(G, coarse), labels_of(G, fine))
+    for level in found.levels:
+        assert level == cuts[len(level) - 1]
+        assert_connected(similarity(G), labels_of(G, level))
+    assert (np.diff(found.resolutions) > 0).all()
+    assert ((found.stability >= 0) & (found.stability <= 1)).all()
+
+
+@pytest.mark.parametrize(("groups", "each", "size"), [(4, 4, 60), (2, 8, 40), (10, 3, 100)])
+@pytest.mark.parametrize("effort", ["fast", "default", "thorough"])
+def test_both_planted_levels_are_found_and_stable(groups, each, size, effort):
+    fine_graph, fine = planted([size] * (groups * each), 14, 1)
+    coarse_graph, coarse = planted([size * each] * groups, 6, 0, seed=1)
+    found = sc.community_hierarchy(fine_graph.maximum(coarse_graph), effort=effort)
+    for truth in coarse, fine:
+        scores = [ari(truth, level) for level in found.levels]
+        assert max(scores) > 0.98
+        assert found.stability[np.array(scores) > 0.98].max() > 0.85
+
+
+def test_at_most_twenty_levels_from_a_few_communities_to_many():
+    found = sc.community_hierarchy(nx.to_scipy_sparse_array(nx.grid_2d_graph(120, 120)))
+    assert len(found.levels) == 20
+    assert found.levels[0].max() < 5 < 500 < found.levels[-1].max()
+    assert np.bincount(found.cut(7)).min() > 200
+
+
+def test_the_spectrum_can_supply_the_chosen_level():
+    A, truth = planted([800] * 3, 5, 4)
+    found = sc.community_hierarchy(A)
+    assert ari(truth, found.levels[found.chosen]) > 0.7
+
+
+def test_tables():
+    G = nx.les_miserables_graph()
+    found = pickle.loads(pickle.dumps(nx.community.community_hierarchy(G)))
+    table, lines = found.to_dataframe(), repr(found).splitlines()
+    assert list(table.index) == list(G)
+    for column, level, line in zip(table, found.levels, lines[1:], strict=True):
+        assert np.array_equal(table[column], labels_of(G, level))
+        assert line.split()[1:3] == [str(len(level)), str(len(level[0]))]
+    assert [line.endswith("chosen") for line in lines[1:]].index(True) == found.chosen
+
+
+def test_bad_input():
+    with pytest.raises(nx.NetworkXError, match="no nodes"):
+        sc.community_hierarchy(nx.Graph())
+    for k in 0, 6, 2.5:
+        with pytest.raises(nx.NetworkXError, match="from 1 to 5"):
+            sc.community_hierarchy(nx.path_graph(5)).cut(k)
