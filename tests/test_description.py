@@ -45,7 +45,10 @@ def test_every_column_of_any_graph(case):
     for node, row in description.nodes.iterrows():
         chances = [ratio(A[node, labels == label].sum(), A[node].sum()) for label in set(labels)]
         assert row.participation == pytest.approx(sum(chances) - sum(np.square(chances)))
-        assert 0 <= row.confidence <= 1
+    beliefs = sc.community_memberships(G, labels).probabilities.toarray()
+    own = beliefs[np.arange(len(G)), np.unique(labels, return_inverse=True)[1]]
+    expected = np.where(beliefs.any(axis=1), own, np.nan)
+    np.testing.assert_array_equal(description.nodes.confidence, expected)
 
 
 def test_a_misplaced_node_has_the_least_confidence():

@@ -8,10 +8,13 @@ import numpy as np
 from nx_spectralcut.adapters.partitions import to_named_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot, without_negative_edges
 from nx_spectralcut.adapters.terms import Terms
+from nx_spectralcut.api.arguments import solving
+from nx_spectralcut.communities.memberships import memberships
 from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.graph.record import Floats, Graph, Indices, row_sums
 from nx_spectralcut.quality import cohesion
 from nx_spectralcut.runtime.extras import import_extra
+from nx_spectralcut.runtime.seeds import as_generator
 
 _LEADING_MEMBERS = 3
 
@@ -40,7 +43,7 @@ class Description:
         return self.communities._repr_html_()
 
 
-def describe_partition(G: Any, parts: Any, *, weight: Any = "weight") -> Description:
+def describe_partition(G: Any, parts: Any, *, weight: Any = "weight", seed: Any = 0) -> Description:
     r"""Describe each community and each node of a partition, in two pandas tables.
 
     The partition may come from any tool. A community keeps the label that it has in `parts`, or
@@ -64,7 +67,8 @@ def describe_partition(G: Any, parts: Any, *, weight: Any = "weight") -> Descrip
     ``community``
         The node's community.
     ``confidence``
-        The share of the node's weight that stays inside that community.
+        The probability that it belongs there, as `community_memberships` gives it. It is NaN for
+        a node that has no edge to judge by.
     ``participation``
         :math:`1 - \sum_C (d_{iC} / d_i)^2`, where node :math:`i` has the weight :math:`d_{iC}` to
         community :math:`C` and :math:`d_i` to all [1]_. It is 0 if all its neighbours are in one
@@ -74,6 +78,8 @@ def describe_partition(G: Any, parts: Any, *, weight: Any = "weight") -> Descrip
     ----------
     G, parts, weight
         As in `mncut`, but weights may be negative.
+    seed : int, random generator or None
+        As in `community_memberships`. Only ``confidence`` depends on it.
 
     Returns
     -------
@@ -82,7 +88,7 @@ def describe_partition(G: Any, parts: Any, *, weight: Any = "weight") -> Descrip
 
     See Also
     --------
-    spectral_communities, mncut
+    spectral_communities, community_memberships, mncut
 
     Notes
     -----
@@ -122,7 +128,7 @@ def describe_partition(G: Any, parts: Any, *, weight: Any = "weight") -> Descrip
         communities.insert(4, "conflict", _conflicts(snapshot.signed, labels))
     nodes = {
         "community": index.take(labels).array,
-        "confidence": np.minimum(cohesion.shares(inner.degrees, graph.degrees), 1.0),
+        "confidence": _confidences(snapshot.signed, labels, as_generator(seed)),
         "participation": cohesion.participations(graph, labels),
     }
     return Description(communities, pandas.DataFrame(nodes, snapshot.terms.to_index()))
@@ -144,6 +150,17 @@ def _community_columns(
         "pieces": cohesion.piece_counts(inner, labels),
         "leading_members": [tuple(map(node.__getitem__, some)) for some in leaders],
     }
+
+
+def _confidences(signed: Graph, labels: Indices, rng: np.random.Generator) -> Floats:
+    if not len(labels):
+        return np.empty(0)
+    with solving("describe_partition", progress=False):
+        beliefs = memberships(signed, labels, rng).tocoo()
+    confidences, is_own = np.full(len(labels), np.nan), beliefs.col == labels[beliefs.row]
+    confidences[beliefs.row] = 0.0
+    confidences[beliefs.row[is_own]] = beliefs.data[is_own]
+    return confidences
 
 
 def _conflicts(signed: Graph, labels: Indices) -> Floats:
