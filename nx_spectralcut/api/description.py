@@ -9,6 +9,7 @@ from nx_spectralcut.adapters.partitions import to_named_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot, without_negative_edges
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.api.arguments import solving
+from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.communities.memberships import memberships
 from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.graph.record import Floats, Graph, Indices, row_sums
@@ -43,6 +44,7 @@ class Description:
         return self.communities._repr_html_()
 
 
+@dispatchable
 def describe_partition(G: Any, parts: Any, *, weight: Any = "weight", seed: Any = 0) -> Description:
     r"""Describe each community and each node of a partition, in two pandas tables.
 
@@ -106,9 +108,8 @@ def describe_partition(G: Any, parts: Any, *, weight: Any = "weight", seed: Any 
     Examples
     --------
     >>> import networkx as nx
-    >>> from nx_spectralcut.api.description import describe_partition
     >>> G = nx.karate_club_graph()
-    >>> description = describe_partition(G, dict(G.nodes(data="club")), weight=None)
+    >>> description = nx.community.describe_partition(G, dict(G.nodes(data="club")), weight=None)
     >>> description.communities.round(2)
                size  volume  density  conductance  pieces leading_members
     community
