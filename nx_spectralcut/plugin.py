@@ -20,6 +20,10 @@ ACCELERATED_FUNCTIONS = {
     "fiedler_vector": "fiedler",
     "spectral_bisection": "fiedler",
     "spectral_ordering": "fiedler",
+    "leiden_communities": "leiden",
+    "leiden_partitions": "leiden",
+    "louvain_communities": "louvain",
+    "louvain_partitions": "louvain",
     "conductance": "scores",
     "cut_size": "scores",
     "is_partition": "scores",
@@ -28,7 +32,11 @@ ACCELERATED_FUNCTIONS = {
     "partition_quality": "scores",
     "volume": "scores",
 }
-_NOTES = {"fiedler": {"additional_docs": "Every `method` runs the same multilevel eigensolver."}}
+_NOTES = {
+    "fiedler": {"additional_docs": "Every `method` runs the same multilevel eigensolver."},
+    "leiden": {"additional_docs": "Refinement takes the best merge, so `theta` has no effect."},
+    "louvain": {"additional_docs": "Every community is connected."},
+}
 
 
 def backend_info() -> dict[str, Any]:

@@ -84,6 +84,17 @@ def test_an_algorithm_that_calls_modularity_keeps_its_answer(request, ran_here):
     request.getfixturevalue("priority")
     assert nx.community.louvain_communities(G, seed=1) == expected
     assert ran_here("modularity")
+    assert not ran_here("louvain_partitions")
+
+
+@pytest.mark.usefixtures("priority")
+@pytest.mark.parametrize("name", ["louvain_communities", "leiden_communities"])
+def test_priority_alone_moves_community_detection_here(name, ran_here):
+    if not hasattr(nx.community, name):
+        pytest.skip("this NetworkX has no Leiden")
+    parts = getattr(nx.community, name)(nx.ring_of_cliques(6, 10), resolution=0.5)
+    assert sorted(map(len, parts)) == [10] * 6
+    assert ran_here(name)
 
 
 def test_other_functions_take_a_snapshot_when_fallback_is_on(monkeypatch):
@@ -105,6 +116,8 @@ def test_accelerated_functions_keep_their_signatures(name):
         parameters = inspect.signature(function).parameters.values()
         return [(p.name, p.default) for p in parameters if not p.name.startswith("backend")]
 
+    if name.startswith("leiden") and not hasattr(nx.community, name):
+        pytest.skip("this NetworkX has no Leiden")
     own = getattr(nx, name, None) or getattr(nx.community, name)
     assert defaults(getattr(backend, name)) == defaults(own)
 
