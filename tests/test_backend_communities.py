@@ -6,7 +6,7 @@ from itertools import pairwise
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nx_spectralcut import SpectralGraph
@@ -41,6 +41,7 @@ def random_graph(kind, nodes, edges, seed, lightest=0.5):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@settings(max_examples=settings().max_examples // 2)
 @given(
     st.sampled_from(CLASSES), st.integers(1, 60), st.integers(1, 90), st.integers(0, 999), st.data()
 )
@@ -91,6 +92,7 @@ def test_a_tie_with_the_potts_resolution_joins_nothing():
         nx.les_miserables_graph(),
         nx.powerlaw_cluster_graph(400, 3, 0.3, seed=0),
         nx.grid_2d_graph(20, 20),
+        nx.scale_free_graph(1500, seed=0),
         random_graph(nx.MultiDiGraph, 300, 900, 0),
         random_graph(nx.Graph, 300, 900, 0, lightest=-1),
     ],

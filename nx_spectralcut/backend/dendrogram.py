@@ -20,7 +20,8 @@ from nx_spectralcut.coarsening.objective import modularity, one_mass, two_way_mo
 from nx_spectralcut.communities.network import Network
 from nx_spectralcut.communities.passes import Grouping, climb, gather, improve
 from nx_spectralcut.communities.pieces import pieces
-from nx_spectralcut.graph.record import INDEX, row_sums
+from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.record import INDEX, Graph, Indices, row_sums
 from nx_spectralcut.runtime.seeds import as_generator
 
 Partition = list[set[Hashable]]
@@ -42,8 +43,10 @@ class Dendrogram:
     ) -> None:
         snapshot = _read(G, weight)
         self._terms = Terms(snapshot.terms.nodes)
-        self._network = network = _network(snapshot, G.is_directed(), metric).at(float(resolution))
+        network = _network(snapshot, G.is_directed(), metric).at(float(resolution))
         self._rng = rng = as_generator(seed)
+        self._places = _fewest_edges_first(network.graph, rng)
+        self._network = network = network.contracted(self._places, len(snapshot))
         self._last: Grouping = np.arange(len(snapshot), dtype=INDEX), len(snapshot)
         if not network.graph.entry_count:
             return
@@ -52,7 +55,7 @@ class Dendrogram:
         best = max(runs, key=network.quality_of) if len(runs) > 1 else runs[0]
         for _ in range(refinements):
             best = improve(network, best, rng)
-        self._last = _connected(network, best)
+        self._last = pieces(network.graph, best[0])
 
     def partitions(self, threshold: float = NEGLIGIBLE_GAIN) -> Iterator[Partition]:
         """Each level, up to the first that gains no more than `threshold`."""
@@ -69,7 +72,7 @@ class Dendrogram:
         labels = np.arange(len(zones), dtype=INDEX)
         reached, highest = network.quality(), network.quality_of(self._last)
         while network.graph.node_count > last_count:
-            clusters, count = _connected(network, gather(network, self._rng, zones))
+            clusters, count = pieces(network.graph, gather(network, self._rng, zones)[0])
             network, zones = network.contracted(clusters, count), restrict(zones, clusters, count)
             labels, quality = clusters.take(labels), network.quality()
             if count == last_count or not reached + NEGLIGIBLE_GAIN < quality < highest:
@@ -81,7 +84,10 @@ class Dendrogram:
         yield self._last
 
     def _named(self, grouping: Grouping) -> Partition:
-        return self._terms.partition(grouping[0].view(np.int32))
+        """The communities as sets, in the order of their last nodes."""
+        labels = grouping[0].take(self._places)
+        last_nodes = restrict(np.arange(len(labels), dtype=INDEX), labels, grouping[1])
+        return self._terms.partition(compact(last_nodes)[0].view(np.int32).take(labels))
 
 
 def check_max_level(max_level: int | None) -> None:
@@ -89,10 +95,16 @@ def check_max_level(max_level: int | None) -> None:
         raise ValueError("max_level argument must be a positive integer or None")
 
 
-def _connected(network: Network, grouping: Grouping) -> Grouping:
-    """Unless one is split, communities keep the order of their founding nodes, as in NetworkX."""
-    split = pieces(network.graph, grouping[0])
-    return split if split[1] > grouping[1] else grouping
+def _fewest_edges_first(graph: Graph, rng: np.random.Generator) -> Indices:
+    """A new number for each node, as sweeps go roughly by number.
+
+    Many graphs list their hubs first. Those would join each other before they had gathered their
+    own neighbours, and no later move parts them.
+    """
+    order = np.argsort(np.diff(graph.starts) + rng.random(graph.node_count))
+    places = np.empty(graph.node_count, INDEX)
+    places[order] = np.arange(graph.node_count, dtype=INDEX)
+    return places
 
 
 def _read(G: Any, weight: Any) -> SpectralGraph:
