@@ -13,12 +13,13 @@ from nx_spectralcut.partition.refinement.heap import Heap, drop_top, push
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 
 # A set is the answer if none is better before the search has this many times its edges.
-_LOOK_AHEAD = 4
+_LOOK_AHEAD = 6
 # From this conductance up, a set counts only if growing on raised the conductance by `_RISE`.
 # Otherwise it is a chance dip, on the way through a community that is large and sparse.
 _WEAK = 0.5
 _RISE = 0.08
-# What growing by a factor of e must take off the conductance. On a mesh it would fall for ever.
+# What e times as many nodes must take off the conductance. Without a price, a set would take in
+# every fringe, and on a mesh it would never stop.
 _PRICE = 0.125
 # The rest of the graph is no more than fringe to a set that has this share of all edges.
 _MOST_OF_GRAPH = 0.9
@@ -170,9 +171,9 @@ def _judge(totals: Any, share: float) -> None:
     """Compare the members, who have this `share` of the graph's edges, with the best set so far."""
     # Dividing by the rest's share keeps a set from looking good only for being most of the graph.
     conductance = (1.0 - totals.inside / totals.volume) / (1.0 - share)
-    growth = totals.entries / max(totals.best_entries, 1)
+    growth = totals.size / max(totals.best_size, 1)
     is_better = conductance + _PRICE * math.log(growth) < totals.best_conductance
-    has_lapsed = growth > _LOOK_AHEAD and not totals.is_confirmed
+    has_lapsed = totals.entries > _LOOK_AHEAD * totals.best_entries and not totals.is_confirmed
     if is_better or has_lapsed or not totals.best_size:
         totals.best_size, totals.best_entries = totals.size, totals.entries
         totals.best_conductance, totals.is_confirmed = conductance, conductance < _WEAK
