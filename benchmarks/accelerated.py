@@ -3,13 +3,18 @@
 import argparse
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
+from benchmarks.data import whole_graph
+from benchmarks.tables import header, row
 from benchmarks.timing import best_time, timed_within
-from nx_spectralcut import SpectralGraph
+from nx_spectralcut import SpectralGraph, backend
+
+REAL_NETWORKS = "cora-large", "coauthor-cs", "ego-facebook", "amazon-photo", "wing", "email-Enron"
 
 
 def connected_graphs(nodes: int) -> Iterator[tuple[str, Any]]:
@@ -59,12 +64,53 @@ def compare_scores(nodes: int) -> None:
         print(f"| {call.func.__name__} | {theirs:.3f} | {ratios} |", flush=True)
 
 
+def networks(folder: Path | None) -> Iterator[tuple[str, Any]]:
+    yield "Les Misérables", nx.les_miserables_graph()
+    yield from connected_graphs(10_000)
+    yield "directed", nx.scale_free_graph(20_000, seed=0)
+    for name in REAL_NETWORKS if folder else ():
+        A = whole_graph(folder, name).tocoo()
+        G = nx.empty_graph(A.shape[0])
+        G.add_edges_from(zip(A.row.tolist(), A.col.tolist(), strict=True))
+        yield name, G
+
+
+def compare_communities(folder: Path | None, only: list[str] | None) -> None:
+    """NetworkX's Louvain, once, beside ours from the same graph, and our Leiden on modularity."""
+    louvain = partial(nx.community.louvain_communities, seed=0)
+    leiden = partial(backend.leiden_communities, seed=0)  # Before 3.7, NetworkX refuses a DiGraph.
+    if hasattr(nx.community, "constant_potts_model"):
+        leiden = partial(leiden, metric="modularity")
+    leiden(nx.barbell_graph(30, 0))  # Compiles.
+    speeds = "Louvain", "On a snapshot", "Leiden"
+    header("Graph", "Edges", "NetworkX, s", *speeds, "Q, NetworkX", "Q, Louvain", "Q, Leiden")
+    for name, G in networks(folder):
+        if only and name not in only:
+            continue
+        theirs = best_time(partial(louvain, G, backend="networkx"))
+        ours = best_time(partial(louvain, G, backend="spectralcut"))
+        on_snapshot = best_time(partial(louvain, SpectralGraph(G)))
+        refined = best_time(partial(leiden, G))
+        ratios = (f"{theirs[0] / seconds:.0f}" for seconds, _ in (ours, on_snapshot, refined))
+        scores = (
+            f"{nx.community.modularity(G, parts, backend='spectralcut'):.4f}"
+            for _, parts in (theirs, ours, refined)
+        )
+        row(name, f"{G.number_of_edges():,}", theirs[0], *ratios, *scores)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fiedler-nodes", type=int, nargs="+", default=[2_500, 10_000])
     parser.add_argument("--score-nodes", type=int, default=100_000)
     parser.add_argument("--timeout", type=float, default=10, help="seconds for NetworkX's solver")
+    parser.add_argument("--communities", action="store_true", help="Louvain and Leiden instead")
+    parser.add_argument("--data", type=Path, help="a folder of NAME.npz, for --communities")
+    parser.add_argument("--only", nargs="+", help="the graphs to run, for --communities")
     options = parser.parse_args()
+    if options.communities:
+        compare_communities(options.data, options.only)
+        return
     for _, G in connected_graphs(1000):
         nx.fiedler_vector(G, backend="spectralcut")  # Compiles.
     compare_fiedler_vectors(options.fiedler_nodes, options.timeout)
