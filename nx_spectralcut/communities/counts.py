@@ -4,13 +4,14 @@ In the labels here, k itself marks the nodes of components that are left over.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
 from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.communities.ladder import FINE_RESOLUTION, Level
-from nx_spectralcut.communities.passes import Grouping
+from nx_spectralcut.communities.passes import Grouping, improve
 from nx_spectralcut.communities.pieces import pieces
 from nx_spectralcut.communities.scales import find_scales, from_vectors, outdoes, shared_cores
 from nx_spectralcut.communities.spectral import regularised_vectors
@@ -124,8 +125,12 @@ def _from_levels(study: Study, levels: list[Level], k: int, least: int) -> Level
         )
 
     least = min(least, int(np.bincount(best.labels)[:k].min()))
-    labels = _connected(graph, study.likeliest(best.grouping)[0], k, least)
-    return best if labels is None else best._replace(labels=labels, k=int(labels.max()) + 1)
+    network = study.network.at(enough[-1].resolution if enough else best.resolution)
+    cycle = partial(improve, network, rng=study.rng)
+    for step in [cycle] * study.effort.cycles * (not exact) + [study.likeliest]:
+        if (labels := _connected(graph, step(best.grouping)[0], k, least)) is not None:
+            best = best._replace(labels=labels, k=int(labels.max()) + 1)
+    return best
 
 
 def _all_reduced(study: Study, levels: list[Level], k: int, least: int) -> list[Level]:

@@ -79,6 +79,6 @@ def best_of_runs(network: Network, effort: Effort, rng: np.random.Generator) -> 
     runs = map_runs(network.graph, lambda _, own: climb(network, own), range(effort.runs), rng)
     best = max(runs, key=network.quality_of)
     grouping = improve(network, best, rng, shared_cores([labels for labels, _ in runs]))
-    for _ in range(effort.cycles + 1):
+    for _ in range(effort.cycles):
         grouping = improve(network, grouping, rng)
     return grouping

@@ -12,7 +12,7 @@ import numpy as np
 
 from nx_spectralcut.coarsening.levels import map_runs
 from nx_spectralcut.communities.network import Network
-from nx_spectralcut.communities.passes import Grouping, climb, gather, settle
+from nx_spectralcut.communities.passes import Grouping, climb, gather, improve, settle
 from nx_spectralcut.communities.stability import EdgeSample
 from nx_spectralcut.graph.ranges import ranges
 from nx_spectralcut.graph.record import Indices
@@ -20,6 +20,9 @@ from nx_spectralcut.runtime.progress import report_step
 
 # Each run halves the resolution from here down. Above, where little is decided, it quarters it.
 FINE_RESOLUTION = 8.0
+# Below this, a level's clusters are broken up and formed again. Merged from much finer ones, they
+# would keep those ones' boundaries, which single nodes cannot shift.
+_COARSE_RESOLUTION = 1.5
 # Each step of a run lowers the resolution, so this bounds only runs on absurd ranges of weight.
 _MOST_LEVELS = 40
 _SAMPLED_CLUSTERS = 64
@@ -102,7 +105,8 @@ def _descend(
     for resolution in [*above[4 * above < merging].tolist(), *below.tolist()]:
         merged, remaining = climb(coarse.at(resolution), rng)
         if remaining < count:
-            labels, count = settle(network.at(resolution), (merged.take(labels), remaining), rng)
+            step = improve if resolution < _COARSE_RESOLUTION else settle
+            labels, count = step(network.at(resolution), (merged.take(labels), remaining), rng)
             coarse = network.contracted(labels, count)
         level = Level(resolution, labels, count, coarse.quality())
         yield resolution, level

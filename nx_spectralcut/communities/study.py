@@ -25,7 +25,7 @@ class Effort(NamedTuple):
     sweeps: int  # Of belief propagation, at most.
 
 
-EFFORTS = {"fast": Effort(1, 0, 0), "default": Effort(2, 0, 10), "thorough": Effort(8, 2, 30)}
+EFFORTS = {"fast": Effort(1, 0, 0), "default": Effort(2, 1, 10), "thorough": Effort(8, 3, 30)}
 
 
 class Study(NamedTuple):
