@@ -62,6 +62,11 @@ def climb(network: Network, rng: np.random.Generator, zones: Indices = NO_ZONES)
     return settle(network, (merged.take(labels), remaining), rng, zones)
 
 
+def cores_of(network: Network, labels: Indices, rng: np.random.Generator) -> Grouping:
+    """Small, tight groups inside each cluster. One sweep is enough, as they only carry moves."""
+    return _sweep(network, singletons(network.objective, labels), rng, 1)
+
+
 def improve(
     network: Network, grouping: Grouping, rng: np.random.Generator, cores: Indices | None = None
 ) -> Grouping:
@@ -70,7 +75,7 @@ def improve(
     This is the refinement of Leiden's method. The first `cores` may be given.
     """
     labels, count = grouping
-    cores, core_count = gather(network, rng, labels) if cores is None else compact(cores)
+    cores, core_count = cores_of(network, labels, rng) if cores is None else compact(cores)
     if core_count < len(labels):
         coarse = restrict(labels, cores, core_count), count
         labels, count = improve(network.contracted(cores, core_count), coarse, rng)
@@ -78,14 +83,14 @@ def improve(
     return settle(network, (labels.copy(), count), rng)
 
 
-def _sweep(network: Network, clusters: Clusters, rng: np.random.Generator) -> Grouping:
+def _sweep(network: Network, clusters: Clusters, rng: np.random.Generator, most: int = _MOST_SWEEPS) -> Grouping:
     graph, count = network.graph, len(clusters.masses)
     node_count = graph.node_count
     # Signed weights that cancel can list a cluster once for each neighbour.
     tally = Tally(np.zeros(count), np.empty(node_count + 1, INDEX))
     order = visiting_order(0, node_count, rng)
     step = node_count // (1 + graph.entry_count // _ENTRIES_PER_CALL) + 1
-    for _ in range(_MOST_SWEEPS):
+    for _ in range(most):
         gained = 0.0
         for first in range(0, node_count, step):
             checkpoint()
