@@ -22,12 +22,14 @@ from nx_spectralcut.runtime.progress import report_step
 FINE_RESOLUTION = 8.0
 # Below this, a level's clusters are broken up and formed again. Merged from much finer ones, they
 # would keep those ones' boundaries, which single nodes cannot shift.
-_COARSE_RESOLUTION = 1.5
+_COARSE_RESOLUTION = 0.8
 # Each step of a run lowers the resolution, so this bounds only runs on absurd ranges of weight.
 _MOST_LEVELS = 40
 _SAMPLED_CLUSTERS = 64
-# A level with less than this share of the best one's modularity cannot be chosen.
-_HOPELESS = 0.7
+# A level with less than this share of the best one's modularity is hardly ever chosen.
+_HOPELESS = 0.85
+# The next level goes on from each, and the chosen one is refined, so none need settle closely.
+_TOLERANCE = 1e-2
 # Less than this is rounding error.
 NO_MODULARITY = 1e-9
 
@@ -51,7 +53,7 @@ class Level(NamedTuple):
     @property
     def merit(self) -> float:
         """Modularity, less up to 29% for instability. Stability decides only among near equals."""
-        return self.modularity * ((1 + self.stability) / 2) ** 0.5
+        return self.modularity / (2 - self.stability) ** 0.5
 
 
 def ladder(
@@ -69,8 +71,10 @@ def ladder(
     fallen far from its peak.
     """
 
+    rough = network._replace(tolerance=_TOLERANCE)
+
     def run(offset: float, own_rng: np.random.Generator) -> list[tuple[float, Level]]:
-        return list(_descend(network, finest, offset, fewest, own_rng))
+        return list(_descend(rough, finest, offset, fewest, own_rng))
 
     found = map_runs(network.graph, run, (np.arange(runs) / runs).tolist(), rng)
     # A run that ended early keeps its last level, so that neighbours always differ in their run.
@@ -104,7 +108,14 @@ def _descend(
     below = finest * 2 ** (offset - np.arange(1, _MOST_LEVELS))
     for resolution in [*above[4 * above < merging].tolist(), *below.tolist()]:
         merged, remaining = climb(coarse.at(resolution), rng)
-        if remaining < count:
+        if remaining < count and resolution >= finest:
+            # Clusters this small are nearly as costly to settle as to form, and gain little.
+            labels, count, coarse = (
+                merged.take(labels),
+                remaining,
+                coarse.contracted(merged, remaining),
+            )
+        elif remaining < count:
             step = improve if resolution < _COARSE_RESOLUTION else settle
             labels, count = step(network.at(resolution), (merged.take(labels), remaining), rng)
             coarse = network.contracted(labels, count)

@@ -25,15 +25,16 @@ class Network(NamedTuple):
     objective: Objective
     total: float  # The positive weight, counted at both ends, that scales the objective to 1.
     is_signed: bool = False
+    tolerance: float = 1e-3  # Sweeps of moves stop when one raises the quality by less.
 
     def at(self, resolution: float) -> "Network":
-        return Network(self.graph, self.objective.at(resolution), self.total, self.is_signed)
+        return Network(self.graph, self.objective.at(resolution), *self[2:])
 
     def contracted(self, labels: Indices, count: int) -> "Network":
         """The network of `count` clusters, on which every partition has the same quality."""
         merge = _contract_signed if self.is_signed else contract
         coarse = merge(self.graph, labels, count)
-        return Network(coarse, self.objective.summed(labels, count), self.total, self.is_signed)
+        return Network(coarse, self.objective.summed(labels, count), *self[2:])
 
     def surpluses(self) -> Floats:
         """The weight inside each node, less what chance would put there."""

@@ -21,8 +21,6 @@ from nx_spectralcut.runtime.threads import checkpoint
 # Each node's cluster, numbered from 0 without gaps, and the number of clusters.
 Grouping = tuple[Indices, int]
 
-# Sweeps stop when one raises the objective by less than this.
-_SETTLED = 1e-3
 _MOST_SWEEPS = 16
 _ENTRIES_PER_CALL = 2**23
 
@@ -83,7 +81,9 @@ def improve(
     return settle(network, (labels.copy(), count), rng)
 
 
-def _sweep(network: Network, clusters: Clusters, rng: np.random.Generator, most: int = _MOST_SWEEPS) -> Grouping:
+def _sweep(
+    network: Network, clusters: Clusters, rng: np.random.Generator, most: int = _MOST_SWEEPS
+) -> Grouping:
     graph, count = network.graph, len(clusters.masses)
     node_count = graph.node_count
     # Signed weights that cancel can list a cluster once for each neighbour.
@@ -96,7 +96,7 @@ def _sweep(network: Network, clusters: Clusters, rng: np.random.Generator, most:
             checkpoint()
             nodes = order[first : first + step]
             gained += move_nodes(graph, network.objective, nodes, node_count, clusters, tally)[1]
-        if not 2 * gained > (_SETTLED * network.total if len(clusters.pending) else 0):
+        if not 2 * gained > (network.tolerance * network.total if len(clusters.pending) else 0):
             break
         if not len(clusters.pending):
             # Nearly every node moves in the first sweep, so marking neighbours would be waste.

@@ -103,7 +103,7 @@ def chosen(study: Study, scales: Scales) -> tuple[Grouping, float]:
 
 def from_vectors(study: Study, vectors: Floats) -> Grouping:
     """A community for each vector. The model is fitted twice, as k-means gives a rough start."""
-    return study.propagated(study.propagated(cluster_rows(vectors, study.rng)))
+    return study.propagated(study.propagated(cluster_rows(vectors, study.rng)), patience=2)
 
 
 def outdoes(study: Study, spectral: Grouping, level: Level) -> bool:

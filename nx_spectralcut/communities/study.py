@@ -25,7 +25,7 @@ class Effort(NamedTuple):
     sweeps: int  # Of belief propagation, at most.
 
 
-EFFORTS = {"fast": Effort(1, 0, 0), "default": Effort(2, 1, 10), "thorough": Effort(8, 3, 30)}
+EFFORTS = {"fast": Effort(1, 0, 0), "default": Effort(2, 1, 4), "thorough": Effort(8, 3, 30)}
 
 
 class Study(NamedTuple):
@@ -53,7 +53,7 @@ class Study(NamedTuple):
             )
         return found
 
-    def propagated(self, grouping: Grouping) -> Grouping:
+    def propagated(self, grouping: Grouping, patience: int = 1) -> Grouping:
         """Each node in its most probable community, by belief propagation from `grouping`.
 
         That knows no signs, so in a signed network each node goes to its best camp instead.
@@ -63,7 +63,7 @@ class Study(NamedTuple):
             return grouping
         if self.network.is_signed:
             return settle(self.network.for_camps(), (labels.copy(), count), self.rng)
-        beliefs = propagate(self.graph, grouping, self.sample, self.effort.sweeps)
+        beliefs = propagate(self.graph, grouping, self.sample, patience * self.effort.sweeps)
         return compact(beliefs.labels[:, 0])
 
     def likeliest(self, grouping: Grouping) -> Grouping:
