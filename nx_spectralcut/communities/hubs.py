@@ -11,6 +11,8 @@ from nx_spectralcut.graph.record import Array, Floats, Graph
 _HUB = 10.0
 # A hub that is less than half as loyal to its community as other nodes are is neutral.
 _NEUTRAL = 0.5
+# Neutral hubs with less than this share of the volume are left as they are.
+_HARMLESS = 0.04
 _QUIET = 1e-3
 
 
@@ -25,7 +27,7 @@ def without_neutral_hubs(
 ) -> tuple[Graph, Parts, EdgeSample]:
     """What a block model should see: hubs that do not favour their community say nothing."""
     parts, is_hub = measure(graph, *grouping), _excess(graph) > 1
-    if not is_hub.any():
+    if graph.degrees[is_hub].sum() <= _HARMLESS * graph.degrees.sum():
         return graph, parts, sample
     volumes = np.bincount(parts.labels, graph.volumes * ~is_hub, parts.k)
     loyalties = (
@@ -33,7 +35,7 @@ def without_neutral_hubs(
     )
     usual = max(loyalties[~is_hub].sum() / volumes.sum(), 0.0)
     is_neutral = is_hub & (loyalties < _NEUTRAL * usual * graph.degrees)
-    if not is_neutral.any():
+    if graph.degrees[is_neutral].sum() < _HARMLESS * graph.degrees.sum():
         return graph, parts, sample
     factors = np.where(is_neutral, _QUIET, 1.0)
     graph, weights = _scaled(graph, factors), factors[sample.sources] * factors[sample.targets]

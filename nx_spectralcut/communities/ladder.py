@@ -21,8 +21,8 @@ from nx_spectralcut.runtime.progress import report_step
 # Each run halves the resolution from here down. Above, where little is decided, it quarters it.
 FINE_RESOLUTION = 8.0
 # Below this, a level's clusters are broken up and formed again. Merged from much finer ones, they
-# would keep those ones' boundaries, which single nodes cannot shift.
-_COARSE_RESOLUTION = 0.8
+# would keep those ones' boundaries, which single nodes cannot shift unless there are few.
+_COARSE_RESOLUTION, _FEW_NODES = 0.8, 100
 # Each step of a run lowers the resolution, so this bounds only runs on absurd ranges of weight.
 _MOST_LEVELS = 40
 _SAMPLED_CLUSTERS = 64
@@ -116,7 +116,9 @@ def _descend(
                 coarse.contracted(merged, remaining),
             )
         elif remaining < count:
-            step = improve if resolution < _COARSE_RESOLUTION else settle
+            step = (
+                improve if resolution < _COARSE_RESOLUTION and len(labels) > _FEW_NODES else settle
+            )
             labels, count = step(network.at(resolution), (merged.take(labels), remaining), rng)
             coarse = network.contracted(labels, count)
         level = Level(resolution, labels, count, coarse.quality())
