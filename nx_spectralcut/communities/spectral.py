@@ -35,7 +35,7 @@ class Spectrum(NamedTuple):
 
 
 def leading_vectors(network: Network, least: int, most: int, rng: np.random.Generator) -> Spectrum:
-    """At least `least` eigenvectors, and those that stand out, up to `most`."""
+    """The eigenvectors that stand out, up to `most`, and more than `least` if several do."""
     inner = support(network.graph._replace(volumes=np.diff(network.graph.starts).astype(float)))
     graph = with_quiet_hubs(inner.graph._replace(volumes=inner.graph.degrees))
     # With weights, the variance of an edge takes the place of its presence.
@@ -47,7 +47,7 @@ def leading_vectors(network: Network, least: int, most: int, rng: np.random.Gene
     edge = 1 - (1 + _MARGIN * graph.node_count ** (-2 / 3)) / math.sqrt(branching)
 
     added, most = (branching - 1) * unit, min(most, graph.node_count)
-    count, guesses = min(max(_FIRST_COUNT, least + 1), most), None
+    count, guesses = min(_FIRST_COUNT, most), None
     while True:
         # Computed eigenvalues are never too low, so a rough solve can prove that all stand out.
         for tolerance in _ROUGH, _FINE:
@@ -65,9 +65,10 @@ def leading_vectors(network: Network, least: int, most: int, rng: np.random.Gene
             guesses = vectors
             if values[-1] < edge:
                 break
-        if values[-1] >= edge or count == most:
-            return Spectrum(int(np.count_nonzero(values < edge)), inner.spread(vectors, 0.0))
-        count = min(3 * count, most)
+        standing = int(np.count_nonzero(values < edge))
+        if count == most or (standing < count and (standing < 2 or count > least)):
+            return Spectrum(standing, inner.spread(vectors, 0.0))
+        count = min(least + 1 if standing < count or count <= least else 3 * count, most)
 
 
 def _signed_pairs(
