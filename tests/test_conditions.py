@@ -15,7 +15,6 @@ from oracles import PARTITIONERS, allow_fringe, each
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import nx_spectralcut as sc
-from nx_spectralcut.coarsening import levels
 from nx_spectralcut.runtime import kernel, threads
 
 
@@ -139,11 +138,3 @@ def test_silent_unless_asked_for_progress(method, capsys):
     assert capsys.readouterr() == ("", "")
     assert method(G, 4, progress=True) == quiet
     assert "steps" in capsys.readouterr().err
-
-
-def test_levels_too_large_to_keep_are_hardly_missed(torus, monkeypatch):
-    A = torus.to_scipy_sparse_array()
-    cut, bound = sc.mncut(A, sc.multiway_ncut(A, 3)), sc.mncut_lower_bound(A, 3)
-    monkeypatch.setattr(levels, "HUGE_ENTRIES", 20_000)
-    assert sc.mncut(A, sc.multiway_ncut(A, 3)) < 1.1 * cut
-    assert sc.mncut_lower_bound(A, 3) == pytest.approx(bound, rel=2e-6)

@@ -20,6 +20,9 @@ from oracles import (
 )
 
 import nx_spectralcut as sc
+from nx_spectralcut.graph.parts import measure
+from nx_spectralcut.partition.refinement.balancing import balance
+from nx_spectralcut.partition.refinement.goal import Goal
 
 pytestmark = allow_fringe
 
@@ -98,6 +101,33 @@ def test_exact_balance_on_a_mesh_stays_compact(method):
     parts = method(G, 4, min_size=400, max_size=400)
     quadrants = {node: (node[0] // 20, node[1] // 20) for node in G}
     assert sc.mncut(G, parts) < 1.3 * sc.mncut(G, quadrants)
+
+
+@each({name: METHODS[name] for name in ("multilevel", "qr", "refine")})
+@pytest.mark.parametrize("seed", range(10, 14))
+@pytest.mark.parametrize("min_size", [None, 47])
+def test_limits_leave_parts_connected(method, seed, min_size):
+    G = nx.random_geometric_graph(1500, 0.045, seed=seed)
+    G = nx.Graph(G.subgraph(max(nx.connected_components(G), key=len)))
+    parts = method(G, 30, min_size=min_size, max_size=53)
+    assert_met(G, parts, None, min_size, 53)
+    assert all(nx.is_connected(G.subgraph(part)) for part in parts)
+
+
+def test_excess_flows_through_full_parts():
+    graph = sc.SpectralGraph(nx.path_graph(200)).similarity
+    for sizes, goal in [
+        ([17, *[10] * 18, 3], Goal(max_size=10)),
+        ([3, *[10] * 18, 17], Goal(min_size=10)),
+    ]:
+        parts = measure(graph, np.arange(20, dtype=np.uint32).repeat(sizes), 20)
+        balance(graph, parts, goal)
+        assert np.array_equal(parts.labels, np.arange(200) // 10)
+
+
+def test_a_part_may_gather_components():
+    G = nx.disjoint_union_all([nx.grid_2d_graph(10, 10), *[nx.path_graph(5)] * 20])
+    assert sc.mncut(G, sc.multiway_ncut(G, 2, max_size=100)) == 0
 
 
 @each(METHODS)

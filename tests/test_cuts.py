@@ -22,10 +22,13 @@ from oracles import (
     similarity,
     weighted,
 )
+from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import spectral_clustering
 
 import nx_spectralcut as sc
+from nx_spectralcut.partition import faint
+from nx_spectralcut.spectrum import eigenpairs
 
 pytestmark = allow_fringe
 
@@ -151,6 +154,41 @@ def test_lower_cuts_than_scikit_learn_on_geometric_graphs():
         ours = UNREFINED["offset"](A, 5), sc.spectral_rounding(A, 5), sc.multiway_ncut(A, 5)
         ratios.append([sc.mncut(A, labels) / sc.mncut(A, peer) for labels in ours])
     assert (np.mean(ratios, axis=0) < [0.75, 0.7, 0.7]).all()
+
+
+def faint_blocks(seed):
+    """Four blocks of 2,500. Of a node's twelve edges, five stay in its block by design."""
+    rng, truth = np.random.default_rng(seed), np.arange(10_000) // 2500
+    sources = rng.integers(10_000, size=60_000)
+    inside = 2500 * truth[sources] + rng.integers(2500, size=60_000)
+    targets = np.where(np.arange(60_000) % 12 < 5, inside, rng.permutation(sources))
+    arcs = coo_array((np.ones(60_000), (sources, targets)), shape=(10_000, 10_000))
+    return (arcs + arcs.T).tocsr(), truth
+
+
+@pytest.mark.parametrize(
+    "limits", [{}, {"max_size": 2600}, {"fixed": {0: "a", 1: "b", 9000: "c"}}], ids=str
+)
+def test_faint_blocks_are_found(limits):
+    A, truth = faint_blocks(0)
+    parts = sc.multiway_ncut(A, 4, **limits)
+    assert sc.mncut(A, parts) < sc.mncut(A, truth)
+    assert "fixed" not in limits or len(set(parts[[0, 1, 9000]])) == 3
+
+
+def test_faint_blocks_without_room_for_eigenvectors(monkeypatch):
+    def refuse(*_):
+        raise nx.NetworkXError
+
+    monkeypatch.setattr(eigenpairs, "require_memory", refuse)
+    A, truth = faint_blocks(0)
+    assert sc.mncut(A, truth) < sc.mncut(A, sc.multiway_ncut(A, 4)) < 2
+
+
+def test_clear_structure_needs_no_eigenvectors(monkeypatch):
+    monkeypatch.delattr(faint, "lowest_eigenpairs")
+    for G in nx.grid_2d_graph(50, 50), nx.planted_partition_graph(4, 200, 0.1, 0.02, seed=0):
+        assert len(sc.multiway_ncut(G, 4)) == 4
 
 
 def test_shi_malik_takes_the_best_sweep_cut():

@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from typing import Any
 
 import networkx as nx
@@ -186,9 +187,7 @@ def multiway_ncut(
 
     with solving("multiway_ncut", progress):
         if method == "multilevel":
-            solve = components_first(
-                lambda graph, k, goal: multilevel_cut(graph, k, goal, EFFORTS[effort], rng)
-            )
+            solve: Method = partial(multilevel_cut, effort=EFFORTS[effort], rng=rng)
             labels = constraints.solve(
                 graph, lambda merged, _: with_isolated_nodes(merged, k, constraints.goal, solve)
             )

@@ -41,9 +41,18 @@ def contract(graph: Graph, clusters: Indices, count: int) -> Graph:
     _group_nodes(graph, groups, coarse)
     starts, neighbours, weights = coarse.starts, coarse.neighbours, coarse.weights
     blocks = [(first, stop, int(starts[first])) for first, stop in row_blocks(starts)]
-    ends = map_parallel(
-        lambda block: _merge_rows(graph, groups, empty_tally(count), coarse, *block), blocks
-    )
+    spare_tallies: list[Tally] = []
+
+    def merge(block: tuple[int, int, int]) -> int:
+        try:
+            tally = spare_tallies.pop()
+        except IndexError:
+            tally = empty_tally(count)
+        end = _merge_rows(graph, groups, tally, coarse, *block)
+        spare_tallies.append(tally)
+        return end
+
+    ends = map_parallel(merge, blocks)
     filled = ends[0]
     for (first, stop, offset), end in zip(blocks[1:], ends[1:], strict=True):
         neighbours[filled : filled + end - offset] = neighbours[offset:end]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.coarsening.basins import find_basins
 from nx_spectralcut.coarsening.clustering import find_clusters
 from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.coarsening.moves import NO_ZONES
@@ -21,6 +22,13 @@ _SHRINKAGE, _CHEAP_ENTRIES = 0.8, 2**20
 HUGE_ENTRIES = 2**26
 # On smaller graphs, threads would only wait for the interpreter.
 _PARALLEL_ENTRIES = 2**13
+# Haste saves under a millisecond on a level with fewer entries.
+_UNHURRIED_ENTRIES = 2**15
+# Longer rows have enough neighbours in common for local moves to see the structure.
+_SHORT_ROW = 16
+# One sweep over a dense graph can merge it down to a few clusters, and mix its groups on the way.
+# Modularity at this resolution stops short of them.
+_FIRST_RESOLUTION = 3.0
 # Bounds the loop. A graph of 2^31 nodes needs about 25 levels.
 _MAX_LEVELS = 100
 
@@ -58,13 +66,12 @@ def coarsen(
     *,
     zones: Indices = NO_ZONES,
     growth: float,
-    least_resolution: float = 0.0,
-    first_sweeps: int = 1,
+    hasty: bool = False,
 ) -> Hierarchy:
     """Contract clusters until between `size` and twice as many nodes remain, or none can merge.
 
-    No cluster spans two `zones`. Single edges say little, so for a cut a second sweep over the
-    finest graph costs more than it gains.
+    No cluster spans two `zones`. Single edges say little, so a second sweep over the finest graph
+    costs more than it gains. A `hasty` hierarchy spends still less on its large levels.
     """
     hierarchy, most_kept = Hierarchy({}, []), float(graph.entry_count)
     for level in range(_MAX_LEVELS):
@@ -72,10 +79,14 @@ def coarsen(
         finished = graph.node_count - int(np.count_nonzero(graph.degrees))
         if graph.node_count - finished <= 2 * size:
             break
-        sweeps = 2 if level else first_sweeps
-        clusters, count = find_clusters(
-            graph, rng, zones, size + finished, growth, least_resolution, sweeps
-        )
+        fewest, count = size + finished, 0
+        is_hurried = hasty and graph.entry_count > _UNHURRIED_ENTRIES
+        if is_hurried and not level and _has_short_rows(graph):
+            clusters, count = find_basins(graph, rng, zones)
+        if not fewest <= count < graph.node_count:
+            sweeps = 2 if level and not is_hurried else 1
+            least = _FIRST_RESOLUTION / graph.volumes.sum() if is_hurried and not level else 0.0
+            clusters, count = find_clusters(graph, rng, zones, fewest, growth, least, sweeps)
         if count == graph.node_count:
             break
         if graph.entry_count <= most_kept:
@@ -90,6 +101,17 @@ def coarsen(
     return hierarchy
 
 
+def _has_short_rows(graph: Graph) -> bool:
+    """Whether the typical entry lies in a short row. Even a few hubs make that false."""
+    lengths = np.diff(graph.starts)
+    return bool(np.einsum("i,i", lengths, lengths, dtype=float) <= _SHORT_ROW * graph.entry_count)
+
+
+def is_huge(graph: Graph) -> bool:
+    """Whether memory allows only one hierarchy of this graph at a time."""
+    return graph.entry_count > HUGE_ENTRIES
+
+
 def map_runs(
     graph: Graph,
     run: Callable[[Item, np.random.Generator], Result],
@@ -97,5 +119,6 @@ def map_runs(
     rng: np.random.Generator,
 ) -> list[Result]:
     """`run` for each setting, where each builds a hierarchy: side by side, if memory allows."""
-    mapper = map_parallel if _PARALLEL_ENTRIES < graph.entry_count <= HUGE_ENTRIES else map_serial
+    is_parallel = graph.entry_count > _PARALLEL_ENTRIES and not is_huge(graph)
+    mapper = map_parallel if is_parallel else map_serial
     return mapper(lambda task: run(*task), paired(rng, settings))

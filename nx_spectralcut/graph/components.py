@@ -8,12 +8,17 @@ from nx_spectralcut.graph.labels import members
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices, row_blocks
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 
+_ANYWHERE = np.empty(0, INDEX)
 
-def connected_components(graph: Graph) -> tuple[int, Indices]:
-    """The number of components, isolated nodes included, and each node's component."""
+
+def connected_components(graph: Graph, within: Indices = _ANYWHERE) -> tuple[int, Indices]:
+    """The number of components, isolated nodes included, and each node's component.
+
+    With the labels `within`, these are the pieces of parts: edges between parts do not count.
+    """
     parents = np.arange(graph.node_count, dtype=INDEX)
     for first, stop in row_blocks(graph.starts):
-        _join_neighbours(graph, parents, first, stop)
+        _join_neighbours(graph, within, parents, first, stop)
     return _number_trees(parents), parents
 
 
@@ -39,13 +44,16 @@ def _root(parents: Indices, node: int) -> int:
 
 
 @kernel
-def _join_neighbours(graph: Graph, parents: Indices, first: int, stop: int) -> None:
+def _join_neighbours(
+    graph: Graph, within: Indices, parents: Indices, first: int, stop: int
+) -> None:
     """Union-find in which a parent is never greater than its child."""
     for node in range(first, stop):
         root = node
         for entry in range(graph.starts[node], graph.starts[node + 1]):
-            if graph.neighbours[entry] < node:
-                other = _root(parents, graph.neighbours[entry])
+            neighbour = graph.neighbours[entry]
+            if neighbour < node and (len(within) == 0 or within[neighbour] == within[node]):
+                other = _root(parents, neighbour)
                 if other < root:
                     root, other = other, root
                 parents[other] = root

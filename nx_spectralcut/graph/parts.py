@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.graph.record import Array, Floats, Graph, Indices, row_blocks
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices, row_blocks
 from nx_spectralcut.runtime.kernel import kernel
 from nx_spectralcut.runtime.threads import map_parallel
 
@@ -42,6 +42,38 @@ def measure(graph: Graph, labels: Indices, k: int, suspects: Floats | None = Non
     map_parallel(lambda block: _weigh_boundary(graph, parts, *block), row_blocks(graph.starts))
     _add_up(graph, parts)
     return parts
+
+
+def project(coarse: Graph, parts: Parts, graph: Graph, parents: Indices) -> Parts:
+    """The `parts` of a `coarse` graph, on the graph whose nodes have these `parents` in it.
+
+    Running totals drift by rounding, so the cuts and volumes are added up afresh.
+    """
+    volumes: Array = np.bincount(parts.labels, coarse.volumes, parts.k)
+    labels, outside = np.empty(graph.node_count, INDEX), np.zeros(graph.node_count)
+    fine = parts._replace(labels=labels, outside=outside, volumes=volumes)
+
+    def cuts_in(block: tuple[int, int]) -> Floats:
+        cuts = np.zeros(parts.k)
+        _inherit(graph, parents, parts, fine._replace(cuts=cuts), *block)
+        return cuts
+
+    return fine._replace(cuts=np.sum(map_parallel(cuts_in, row_blocks(graph.starts)), axis=0))
+
+
+@kernel
+def _inherit(
+    graph: Graph, parents: Indices, coarse: Parts, fine: Parts, first: int, stop: int
+) -> None:
+    for node in range(first, stop):
+        part = fine.labels[node] = coarse.labels[parents[node]]
+        if coarse.outside[parents[node]] > 0.0:
+            outside = 0.0
+            for entry in range(graph.starts[node], graph.starts[node + 1]):
+                crosses = coarse.labels[parents[graph.neighbours[entry]]] != part
+                outside += graph.weights[entry] * crosses
+            fine.outside[node] = outside
+            fine.cuts[part] += outside
 
 
 @kernel

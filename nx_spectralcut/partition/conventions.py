@@ -45,16 +45,21 @@ def with_isolated_nodes(graph: Graph, k: int, goal: Goal, method: Method) -> Ind
     return labels
 
 
+def whole_components(graph: Graph, k: int, goal: Goal) -> Parts | None:
+    """`k` parts that split no component, and so cost nothing, if there are such parts."""
+    count, components = connected_components(graph)
+    if count < k or (whole := measure(graph, components, count)).pins.max() > 1:
+        return None
+    packed = pack(graph, whole, goal, k)
+    return None if goal.excess(packed) else packed
+
+
 def components_first(method: Method) -> Method:
-    """`method`, except where whole components can be the parts, which costs nothing."""
+    """`method`, except where whole components can be the parts."""
 
     def solve(graph: Graph, k: int, goal: Goal) -> Indices:
-        count, components = connected_components(graph)
-        if count >= k and (whole := measure(graph, components, count)).pins.max() < 2:
-            packed = pack(graph, whole, goal, k)
-            if not goal.excess(packed):
-                return packed.labels
-        return method(graph, k, goal)
+        whole = whole_components(graph, k, goal)
+        return whole.labels if whole else method(graph, k, goal)
 
     return solve
 

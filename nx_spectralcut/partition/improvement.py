@@ -11,6 +11,7 @@ from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.conventions import with_isolated_nodes
 from nx_spectralcut.partition.refinement.cycle import Style, recombine
 from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.partition.refinement.mending import mend
 from nx_spectralcut.partition.refinement.splitting import fill_up
 
 _STYLE = Style(split_ceiling=2.0, extra_splits=2)
@@ -21,18 +22,18 @@ _WORTHWHILE = 0.01
 
 
 def improve(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Parts:
-    """As many parts, and no worse, for a graph in which every node has volume."""
+    """As many parts, and no worse unless mended, for a graph in which every node has volume."""
     if graph.node_count <= restarts.MAX_NODES:
         moved = restarts.refined(graph, parts.labels.copy(), parts.k, goal)
         nearby = restarts.restarts(graph, parts.k, goal, rng, _RESTARTS, near=moved.labels)
-        return min(parts, moved, *nearby, key=goal.rank)
+        return mend(graph, min(parts, moved, *nearby, key=goal.rank), goal, _STYLE, rng)
     for cycle in range(_MOST_CYCLES):
         before = goal.rank(parts)
         parts = recombine(graph, [parts], goal, _STYLE, rng)
         after = goal.rank(parts)
         if cycle and after[0] == before[0] and after[1] >= (1 - _WORTHWHILE) * before[1]:
             break
-    return parts
+    return mend(graph, parts, goal, _STYLE, rng)
 
 
 def refine_labels(

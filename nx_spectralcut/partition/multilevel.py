@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.coarsening.levels import HUGE_ENTRIES, coarsen, map_runs
-from nx_spectralcut.graph.parts import Parts
+from nx_spectralcut.coarsening.levels import coarsen, is_huge, map_runs
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition import exact, restarts
+from nx_spectralcut.partition.conventions import whole_components
+from nx_spectralcut.partition.faint import agreement, may_be_noise, spectral_start
 from nx_spectralcut.partition.refinement.cycle import Style, recombine, uncoarsen
 from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.partition.refinement.mending import mend
 from nx_spectralcut.partition.refinement.merging import agglomerate
 from nx_spectralcut.partition.refinement.search import Reach
 from nx_spectralcut.runtime.progress import report_step
@@ -20,6 +23,10 @@ logger = logging.getLogger(__name__)
 _LEAST_COARSE_NODES = 16
 # On smaller graphs, even the default effort takes only milliseconds.
 _FAST_ENTRIES = 2**11
+# On larger graphs, further passes and unhurried ones gain under 1% for twice the time.
+_LEISURELY_ENTRIES = 2**17
+# Independent answers that agree this well have left nothing to combine.
+_SAME = 0.99
 # Generations without a gain before the search ends.
 _PATIENCE = 4
 _RESTARTS = 7
@@ -30,57 +37,82 @@ class Effort(NamedTuple):
 
     style: Style
     growths: tuple[float, ...]  # One answer with each. Different clusters reveal different cuts.
-    generations: int
+    generations: int = 1
 
 
+_DEFAULT_STYLE = Style(30.0, Reach(3, 20, 0.5, 2.0, 0.3))
 EFFORTS = {
-    "fast": Effort(Style(reach=Reach(2, 15, 0.5, 2.0, 0.1)), (100.0,), 1),
-    "default": Effort(Style(30.0, Reach(3, 20, 0.5, 2.0, 0.3)), (30.0, 60.0, 100.0, 300.0), 1),
+    "fast": Effort(Style(reach=Reach(2, 15, 0.5, 2.0, 0.1), hasty=True), (100.0,)),
+    "default": Effort(_DEFAULT_STYLE, (30.0, 60.0, 100.0, 300.0)),
     "thorough": Effort(
         Style(8.0, Reach(4, 100, 0.5, 3.0, 1.0), 3.0, 4), (3.0, 10.0, 30.0, 100.0), 10
     ),
 }
+_DEFAULT_WHEN_LARGE = Effort(_DEFAULT_STYLE._replace(hasty=True), (60.0, 200.0))
 
 
 def multilevel_cut(
     graph: Graph, k: int, goal: Goal, effort: Effort, rng: np.random.Generator
 ) -> Indices:
     """The labels of `k` parts of low MNCut, for a graph in which every node has volume."""
-    if graph.node_count <= exact.MAX_NODES and not (goal.limits_sizes or graph.pins.any()):
-        return exact.exact_cut(graph, k)
     if effort is EFFORTS["fast"] and graph.entry_count < _FAST_ENTRIES:
         effort = EFFORTS["default"]
-    if graph.node_count <= restarts.MAX_NODES:
+    elif effort is EFFORTS["default"] and graph.entry_count > _LEISURELY_ENTRIES:
+        effort = _DEFAULT_WHEN_LARGE
+    if graph.node_count > restarts.MAX_NODES:
+        best = _evolve(graph, k, goal, effort, rng)
+    elif whole := whole_components(graph, k, goal):
+        return whole.labels
+    elif graph.node_count <= exact.MAX_NODES and not (goal.limits_sizes or graph.pins.any()):
+        return exact.exact_cut(graph, k)
+    else:
         count = _RESTARTS * effort.generations
-        return min(restarts.restarts(graph, k, goal, rng, count), key=goal.rank).labels
+        best = min(restarts.restarts(graph, k, goal, rng, count), key=goal.rank)
+    return mend(graph, best, goal, effort.style, rng).labels
+
+
+def _evolve(graph: Graph, k: int, goal: Goal, effort: Effort, rng: np.random.Generator) -> Parts:
+    style = effort.style
+    if len(effort.growths) == 1:
+        return _one_pass(graph, k, goal, style._replace(growth=effort.growths[0]), rng)
     # A huge graph's runs take turns, so it gets fewer.
-    copies = 1 if graph.entry_count > HUGE_ENTRIES else 2
-    growths = effort.growths[: 2 * copies]
+    copies = 1 if is_huge(graph) else 2
 
     def fresh(growth: float, own_rng: np.random.Generator) -> Parts:
-        return _one_pass(graph, k, goal, effort.style._replace(growth=growth), own_rng)
+        parts = _one_pass(graph, k, goal, style._replace(growth=growth), own_rng)
+        return measure(graph, parts.labels, k)
 
     def combined(candidates: list[Parts], own_rng: np.random.Generator) -> Parts:
-        return recombine(graph, candidates, goal, effort.style, own_rng)
+        return recombine(graph, candidates, goal, style, own_rng)
 
     bests: list[Parts] = []
     for generation in range(effort.generations):
-        pool = sorted(bests[-1:] + map_runs(graph, fresh, growths, rng), key=goal.rank)
-        if len(pool) > 1:
-            # All boundaries together offer the most; two answers leave the larger clusters.
-            pool = map_runs(graph, combined, [pool, pool[:2]][:copies], rng)
+        pool = bests[-1:] + map_runs(graph, fresh, effort.growths[: 2 * copies], rng)
+        pool.sort(key=goal.rank)
+        if not generation:
+            shared = agreement(graph, *pool[:2])
+            if may_be_noise(graph, pool[0], shared) and (
+                start := spectral_start(graph, k, goal, style.reach, rng)
+            ):
+                logger.debug("agreement %.2f: a spectral start has %.6g", shared, start.mncut())
+                pool = sorted([*pool, combined([start], rng)], key=goal.rank)
+            elif style.hasty and shared > _SAME:
+                return pool[0]
+        # All boundaries together offer the most; two answers leave the larger clusters.
+        pool = map_runs(graph, combined, [pool, pool[:2]][:copies], rng)
         bests = [*bests[-_PATIENCE:], min(pool, key=goal.rank)]
         logger.debug("generation %d: MNCut %.6g", generation, bests[-1].mncut())
         report_step("combining")
         if len(bests) > _PATIENCE and goal.rank(bests[0]) == goal.rank(bests[-1]):
             break
-    return bests[-1].labels
+    return bests[-1]
 
 
 def _one_pass(graph: Graph, k: int, goal: Goal, style: Style, rng: np.random.Generator) -> Parts:
     """Coarsen, agglomerate the coarsest graph into `k` parts, and refine on the way back."""
-    nodes_per_part = 8 if goal.limits_sizes else 2
-    hierarchy = coarsen(
-        graph, max(nodes_per_part * k, _LEAST_COARSE_NODES), rng, growth=style.growth
-    )
-    return uncoarsen(hierarchy, agglomerate(hierarchy.coarsest, k, goal), goal, style)
+    size = max((8 if goal.limits_sizes else 2) * k, _LEAST_COARSE_NODES)
+    hierarchy = coarsen(graph, size, rng, growth=style.growth, hasty=style.hasty)
+    # Contraction keeps the components, and they cost far less to find here.
+    top = hierarchy.coarsest
+    start = whole_components(top, k, goal) or agglomerate(top, k, goal)
+    return uncoarsen(hierarchy, start, goal, style)

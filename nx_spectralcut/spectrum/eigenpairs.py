@@ -18,6 +18,8 @@ _DENSE_NODES_PER_VECTOR = 8
 # LAPACK's error, in roundings of the matrix's norm.
 _DENSE_ERROR = 32 * np.finfo(float).eps
 _DENSE_COPIES, _BLOCK_COPIES = 4, 4
+# Every caller makes points of the vectors, by scaling them and then rounding or spreading them.
+_VECTOR_COPIES = 3
 
 
 class Eigenpairs(NamedTuple):
@@ -48,21 +50,29 @@ def lowest_eigenpairs(
     vectors of a similar problem. Among equal eigenvalues, larger components come first.
     """
     if with_vectors:
-        _require_memory(8 * graph.node_count * count, graph, count)
+        _require_memory(8 * _VECTOR_COPIES * graph.node_count * count, graph, count)
     components = list(split_components(graph))
     # Without regularisation each component has one zero, which leaves fewer places for the rest.
     most_each = count if regularization else max(count - len(components), 0) + 1
-    accuracy = Accuracy(tolerance, absolute_tolerance)
     found: list[tuple[Array, Eigenpairs]] = []
     lowest = np.empty(0)
     for nodes, component in components:
         own = component.volumes if masses is None else masses[nodes]
         own = own + regularization if regularization else own
-        if len(lowest) == count and regularization / own.max() >= lowest[-1]:
-            continue  # By Gershgorin's theorem, nothing here is lower.
-        pencil = Pencil(component, own, np.full(len(nodes), regularization))
+        # By Gershgorin's theorem, nothing here is lower than this.
+        floor = regularization / (heaviest := own.max())
+        if len(lowest) == count and floor >= lowest[-1]:
+            continue
+        # Where degrees are even, the eigenvalues crowd just above the floor. Taking it off them
+        # all keeps the vectors, and opens the relative gaps on which every iteration depends.
+        pencil, wanted = (
+            Pencil(component, own, floor * (heaviest - own)),
+            min(most_each, len(nodes)),
+        )
+        accuracy = Accuracy(tolerance, absolute_tolerance + tolerance * floor * wanted)
         own_guesses = guesses if len(components) == 1 else None
-        pairs = _solve(pencil, min(most_each, len(nodes)), accuracy, rng, own_guesses, with_vectors)
+        pairs = _solve(pencil, wanted, accuracy, rng, own_guesses, with_vectors)
+        pairs = pairs._replace(values=pairs.values + floor)
         if len(components) == 1:
             return pairs
         found.append((nodes, pairs))
@@ -79,7 +89,7 @@ def _solve(
     with_vectors: bool,
 ) -> Eigenpairs:
     """The eigenpairs of a connected graph."""
-    node_count, known = len(pencil.masses), 0 if pencil.leaks[0] else 1
+    node_count, known = len(pencil.masses), 0 if pencil.leaks.any() else 1
     width = WIDTH * panel_count(count - known)
     values, errors = np.zeros(count), np.zeros(count)
     vectors = np.empty((node_count, count if with_vectors else 0))

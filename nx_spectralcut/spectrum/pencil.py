@@ -13,7 +13,7 @@ from nx_spectralcut.runtime.lanes import load, store, widen, zeros_like
 class Pencil(NamedTuple):
     """With volumes for masses and no leaks, this has the normalized Laplacian's eigenvalues.
 
-    Regularisation adds one constant to both the masses and the leaks.
+    Regularisation adds to both the masses and the leaks.
     """
 
     graph: Graph
@@ -44,7 +44,7 @@ class Pencil(NamedTuple):
     def dense_eigenpairs(self) -> tuple[Floats, Floats]:
         """All eigenvalues, ascending, and eigenvectors that are orthonormal under the masses."""
         matrix, roots = self.dense_matrix(), np.sqrt(self.masses)
-        if not self.leaks[0]:
+        if not self.leaks.any():
             # Moved below zero, the constant vector cannot mix with others that are nearly free.
             unit = roots / math.sqrt(self.masses.sum())
             matrix -= np.multiply.outer(unit, matrix.max() * unit)

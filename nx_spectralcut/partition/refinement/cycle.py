@@ -8,8 +8,8 @@ import numpy as np
 
 from nx_spectralcut.coarsening.levels import Hierarchy, coarsen
 from nx_spectralcut.graph.labels import overlay
-from nx_spectralcut.graph.parts import Parts, measure
-from nx_spectralcut.graph.record import Graph
+from nx_spectralcut.graph.parts import Parts, measure, project
+from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition.refinement.balancing import balance
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import merge_down
@@ -30,26 +30,28 @@ class Style(NamedTuple):
     split_ceiling: float = 1.3
     # If not zero, this many more clusters are tried, and all are refined before they are judged.
     extra_splits: int = 0
+    hasty: bool = False  # See `coarsen`.
 
 
 def uncoarsen(hierarchy: Hierarchy, parts: Parts, goal: Goal, style: Style) -> Parts:
-    """Refine `parts` of the coarsest graph on each level in turn."""
+    """Refine `parts` of the coarsest graph on each level in turn.
+
+    Running totals can drift by rounding, so `measure` the answer before comparing it.
+    """
     coarser = len(hierarchy.parents)
     for level, graph in reversed(hierarchy.kept.items()):
         if level < coarser:
-            parents, coarser = hierarchy.ancestors(level, coarser), level
-            parts = measure(graph, parts.labels.take(parents), parts.k, parts.outside.take(parents))
+            parents = hierarchy.ancestors(level, coarser)
+            parts, coarser = project(hierarchy.kept[coarser], parts, graph, parents), level
         # Coarse nodes are too large to meet limits exactly; finer levels make up the difference.
         slack = int(graph.sizes.mean()) if level and goal.limits_sizes else 0
         move_nodes(graph, parts, goal.loosened(slack), style.reach)
-        if not goal.resolution:
-            # With weights of very different sizes, running totals can round to nothing. NaN then
-            # loses every comparison, and the next level measures afresh.
-            with np.errstate(all="ignore"):
-                parts = _exchange_parts(graph, parts, goal.loosened(slack), style)
+        # With weights of very different sizes, running totals can round to nothing. NaN then loses
+        # every comparison, and the next level measures afresh.
+        with np.errstate(all="ignore"):
+            parts = _exchange_parts(graph, parts, goal.loosened(slack), style)
         report_step("refining")
-    # Running totals can drift by rounding; comparisons between answers need fresh ones.
-    return measure(hierarchy.kept[0], parts.labels, parts.k)
+    return parts
 
 
 def recombine(
@@ -61,13 +63,20 @@ def recombine(
     """
     best = min(candidates, key=goal.rank)
     zones = reduce(lambda a, b: overlay(a, b)[0], (parts.labels for parts in candidates))
-    hierarchy = coarsen(graph, best.k, rng, zones=zones, growth=style.growth)
-    start = measure(hierarchy.coarsest, hierarchy.restrict(best.labels), best.k)
-    return min(best, uncoarsen(hierarchy, start, goal, style), key=goal.rank)
+    return min(best, cycle(graph, best, zones, goal, style, rng), key=goal.rank)
+
+
+def cycle(
+    graph: Graph, parts: Parts, zones: Indices, goal: Goal, style: Style, rng: np.random.Generator
+) -> Parts:
+    """Refine `parts` on a new hierarchy, whose clusters lie inside `zones` that lie inside them."""
+    hierarchy = coarsen(graph, parts.k, rng, zones=zones, growth=style.growth, hasty=style.hasty)
+    start = measure(hierarchy.coarsest, hierarchy.restrict(parts.labels), parts.k)
+    return measure(graph, uncoarsen(hierarchy, start, goal, style).labels, parts.k)
 
 
 def move_nodes(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
-    """Meet the limits on size if possible, and lower the cost, in place."""
+    """Meet the limits on size if possible, and lower MNCut, in place."""
     if goal.limits_sizes:
         loose = goal.loosened(1 + int(_SLACK_SHARE * parts.sizes.mean()))
         balance(graph, parts, loose)

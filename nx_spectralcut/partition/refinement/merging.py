@@ -1,4 +1,4 @@
-"""Greedy agglomeration: merge the adjacent parts whose union the goal favours most."""
+"""Greedy agglomeration: merge the adjacent parts whose union lowers MNCut most."""
 
 import heapq
 from typing import NamedTuple
@@ -6,18 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.graph.parts import Parts, measure
-from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
 from nx_spectralcut.graph.tally import Tally, empty_tally, tally_neighbours
-from nx_spectralcut.partition.refinement.goal import Goal, merge_gain
+from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 
 _END = -1
 # Gains differ by less than this, so adding it ranks one kind of merge above another.
 _PRIORITY = 4.0
-# Under MNCut, a part this many times its best partner's volume waits with this much less gain.
+# A part this many times its best partner's volume waits with this much less gain.
 _GIANT = 8.0
 _DEFERENCE = 0.25
+# Each merge into a hub lowers all its neighbours' gains a little. To keep them from queueing again
+# every time, a part may be this share short of the best gain, and twice that after each wait.
+_LENIENCE = 1e-3
 
 
 class _Merger(NamedTuple):
@@ -27,6 +30,7 @@ class _Merger(NamedTuple):
     links: Array
     numbers: Indices  # At the end, the new label of each old part.
     absorbed: Indices  # The parts that were merged away, in order.
+    leniences: Floats
     heap: Heap
     tally: Tally
 
@@ -38,6 +42,7 @@ def merge_down(graph: Graph, parts: Parts, goal: Goal, k: int) -> Parts:
         np.empty(graph.node_count, np.int32),
         np.empty(parts.k, INDEX),
         np.empty(parts.k, INDEX),
+        np.full(parts.k, _LENIENCE),
         empty_heap(parts.k),
         empty_tally(parts.k),
     )
@@ -92,7 +97,10 @@ def _best_partner(
         # Inner nodes keep the label of an absorbed part, which has no size.
         if other == part or parts.sizes[other] == 0 or parts.pins[part] + parts.pins[other] > 1:
             continue
-        gain = merge_gain(goal, parts, part, other, weight)
+        cut, other_cut = parts.cuts[part], parts.cuts[other]
+        volume, other_volume = parts.volumes[part], parts.volumes[other]
+        joint = (cut + other_cut - 2.0 * weight) / (volume + other_volume)
+        gain = cut / volume + other_cut / other_volume - joint
         gain += _PRIORITY * (parts.sizes[part] < goal.min_size)
         gain -= _PRIORITY * (parts.sizes[part] + parts.sizes[other] > goal.max_size)
         if gain > best_gain:
@@ -120,8 +128,9 @@ def _merge(graph: Graph, parts: Parts, goal: Goal, k: int, merger: _Merger) -> i
             continue
         is_giant = parts.volumes[part] > _GIANT * parts.volumes[partner]
         # The small partner will find the same merge, and for far less reading.
-        key = gain - _DEFERENCE * abs(gain) * (is_giant and not goal.resolution)
-        if queued and key < heap.keys[0]:
+        key = gain - _DEFERENCE * abs(gain) * is_giant
+        if queued and key + merger.leniences[part] * abs(gain) * (not is_giant) < heap.keys[0]:
+            merger.leniences[part] *= 2.0
             queued = push(heap, queued, key, part)
             continue
         if is_giant:
@@ -155,4 +164,5 @@ def _absorb(parts: Parts, part: int, partner: int, weight: float, merger: _Merge
     parts.volumes[partner] += parts.volumes[part]
     parts.sizes[partner] += parts.sizes[part]
     parts.pins[partner] += parts.pins[part]
+    merger.leniences[partner] = _LENIENCE
     parts.sizes[part], merger.numbers[part] = 0, partner

@@ -5,7 +5,7 @@ import numpy as np
 from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import Graph
 from nx_spectralcut.graph.tally import Tally, tally_neighbours
-from nx_spectralcut.partition.refinement.goal import Goal, part_cost, size_penalty
+from nx_spectralcut.partition.refinement.goal import Goal, size_penalty
 from nx_spectralcut.runtime.kernel import subroutine
 
 # A part with less than this share of a node's volume would be rounding error once the node left.
@@ -13,10 +13,8 @@ _SMALLEST_SHARE = 1e-10
 
 
 @subroutine
-def move_gain(
-    graph: Graph, parts: Parts, goal: Goal, node: int, target: int, to_target: float
-) -> float:
-    """The fall in cost if `node`, with weight `to_target` into part `target`, moved there."""
+def move_gain(graph: Graph, parts: Parts, node: int, target: int, to_target: float) -> float:
+    """The fall in MNCut if `node`, with weight `to_target` into part `target`, moved there."""
     own, degree, volume = parts.labels[node], graph.degrees[node], graph.volumes[node]
     remainder = parts.volumes[own] - volume
     if min(remainder, parts.volumes[target]) <= _SMALLEST_SHARE * volume or graph.pins[node]:
@@ -24,10 +22,10 @@ def move_gain(
     own_cut = parts.cuts[own] + degree - 2.0 * parts.outside[node]
     target_cut = parts.cuts[target] + degree - 2.0 * to_target
     return (
-        part_cost(goal, parts.cuts[own], parts.volumes[own])
-        - part_cost(goal, own_cut, remainder)
-        + part_cost(goal, parts.cuts[target], parts.volumes[target])
-        - part_cost(goal, target_cut, parts.volumes[target] + volume)
+        parts.cuts[own] / parts.volumes[own]
+        - own_cut / remainder
+        + parts.cuts[target] / parts.volumes[target]
+        - target_cut / (parts.volumes[target] + volume)
     )
 
 
@@ -50,16 +48,14 @@ def size_relief(graph: Graph, parts: Parts, goal: Goal, node: int, target: int) 
 
 
 @subroutine
-def best_move(
-    graph: Graph, parts: Parts, goal: Goal, node: int, least_relief: int, tally: Tally
-) -> tuple[float, int]:
-    """The gain and target of `node`'s best move to an adjacent part. The gain is -inf if none."""
+def best_move(graph: Graph, parts: Parts, goal: Goal, node: int, tally: Tally) -> tuple[float, int]:
+    """The gain and target of `node`'s best move that the limits allow. The gain is -inf if none."""
     best_gain, best = -np.inf, parts.labels[node]
     for slot in range(tally_neighbours(graph, node, parts.labels, tally, 0)):
         target = tally.labels[slot]
         if target != parts.labels[node]:
-            gain = move_gain(graph, parts, goal, node, target, tally.weights[target])
-            if gain > best_gain and size_relief(graph, parts, goal, node, target) >= least_relief:
+            gain = move_gain(graph, parts, node, target, tally.weights[target])
+            if gain > best_gain and size_relief(graph, parts, goal, node, target) >= 0:
                 best_gain, best = gain, target
         tally.weights[target] = 0.0
     return best_gain, best
@@ -71,7 +67,7 @@ def apply_move(graph: Graph, parts: Parts, node: int, target: int) -> None:
     for entry in range(graph.starts[node], graph.starts[node + 1]):
         other, weight = graph.neighbours[entry], graph.weights[entry]
         part = parts.labels[other]
-        parts.outside[other] += weight * ((part == own) - (part == target))
+        parts.outside[other] += weight * (int(part == own) - int(part == target))
         outside += weight * (part != target)
     parts.cuts[own] += graph.degrees[node] - 2.0 * parts.outside[node]
     parts.cuts[target] += 2.0 * outside - graph.degrees[node]

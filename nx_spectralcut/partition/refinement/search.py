@@ -12,7 +12,7 @@ import numpy as np
 from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.graph.tally import Tally, empty_tally
-from nx_spectralcut.partition.refinement.goal import Goal, cut_price
+from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
 from nx_spectralcut.partition.refinement.moves import apply_move, best_move, move_gain
 from nx_spectralcut.runtime.kernel import kernel, subroutine
@@ -52,7 +52,7 @@ class _Workspace(NamedTuple):
 
 
 def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
-    """Lower the cost of `parts` in place, without taking sizes further from their limits."""
+    """Lower the MNCut of `parts` in place, without taking sizes further from their limits."""
     longest = min(graph.node_count, _LONGEST_SEARCH)
     work = _Workspace(
         np.zeros(graph.node_count, np.uint8),
@@ -62,7 +62,7 @@ def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
         empty_tally(parts.k),
     )
     with np.errstate(all="ignore"):  # A running total may have rounded to nothing.
-        settled = _SETTLED * goal.cost(parts)
+        settled = _SETTLED * goal.rank(parts)[1]
 
     def sweep(rounds: int, allowance: int) -> None:
         work.states.fill(_PENDING)
@@ -113,11 +113,10 @@ def _search_from(
         queued = drop_top(heap, queued)
         if work.states[node] == _LOCKED:
             continue
-        gain, target = best_move(graph, parts, goal, node, 0, work.tally)
+        gain, target = best_move(graph, parts, goal, node, work.tally)
         origin = parts.labels[node]
         if moves == 0:
-            unit = cut_price(goal, parts.volumes[origin]) + cut_price(goal, parts.volumes[target])
-            unit *= graph.degrees[node]
+            unit = graph.degrees[node] * (1.0 / parts.volumes[origin] + 1.0 / parts.volumes[target])
             floor = -reach.first_loss * unit if patience else 0.0
         read = read + graph.starts[node + 1] - graph.starts[node]
         if not gained + gain >= floor:
@@ -138,7 +137,7 @@ def _search_from(
             other = graph.neighbours[entry]
             if parts.labels[other] != target and work.states[other] != _LOCKED:
                 # As if all its outside edges led to the target: a bound that takes no scan.
-                hope = move_gain(graph, parts, goal, other, target, parts.outside[other])
+                hope = move_gain(graph, parts, other, target, parts.outside[other])
                 if gained + hope >= floor:
                     queued = push(heap, queued, hope, other)
     _keep_moves(graph, parts, work, kept, moves)

@@ -1,0 +1,82 @@
+"""Structure too faint for coarsening, which sees a few edges at a time, and fits their noise.
+
+Eigenvectors average over the whole graph, and find it. They cost as much as several passes, so
+they are computed only where independent passes give cuts that are high and have little in common.
+"""
+
+import networkx as nx
+import numpy as np
+
+from nx_spectralcut.graph.labels import compact, overlay
+from nx_spectralcut.graph.parts import Parts, measure
+from nx_spectralcut.graph.record import Graph, Indices
+from nx_spectralcut.partition.classical.centres import as_points
+from nx_spectralcut.partition.classical.kmeans import kmeans
+from nx_spectralcut.partition.refinement.cycle import move_nodes
+from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.partition.refinement.search import Reach
+from nx_spectralcut.partition.refinement.splitting import fill_up
+from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
+
+# Random labels have an MNCut of k - 1. Fitting noise gets no lower than this share of it, even at
+# four edges to a node.
+_HIGH = 0.25
+_LITTLE_IN_COMMON = 0.5
+# An answer whose largest part has this share of the volume says nothing about that part.
+_FRINGE = 0.95
+# In smaller graphs, local search sees all that there is.
+_LEAST_ENTRIES = 2**12
+# Fewer vectors than parts are a random projection of them all, which keeps the parts apart.
+_MOST_VECTORS = 28
+# k-means would take longer than everything else together.
+_MOST_PARTS = 256
+_TOLERANCE = 0.02
+_STARTS = 3
+
+
+def agreement(graph: Graph, first: Parts, second: Parts) -> float:
+    """Cohen's kappa for which edges two answers cut: 1 if the same, and 0 if as by chance."""
+    suspects = first.outside + second.outside
+    either = measure(graph, *overlay(first.labels, second.labels), suspects).cuts.sum()
+    one, other, union = (
+        np.array([first.cuts.sum(), second.cuts.sum(), either]) / first.volumes.sum()
+    )
+    by_chance = one + other - 2 * one * other
+    return float(1 - (2 * union - one - other) / by_chance) if by_chance > 0 else 1.0
+
+
+def may_be_noise(graph: Graph, best: Parts, shared: float) -> bool:
+    """Whether a lower cut may hide behind the `best` answer, given its agreement with the next."""
+    if graph.entry_count < _LEAST_ENTRIES or best.k > _MOST_PARTS:
+        return False
+    is_fringe = best.volumes.max() > _FRINGE * best.volumes.sum()
+    return best.mncut() > _HIGH * (best.k - 1) and bool(is_fringe or shared < _LITTLE_IN_COMMON)
+
+
+def spectral_start(
+    graph: Graph, k: int, goal: Goal, reach: Reach, rng: np.random.Generator
+) -> Parts | None:
+    """`k` parts from eigenvectors, regularised to overlook the fringe that the passes do see."""
+    try:
+        vectors = lowest_eigenpairs(
+            graph,
+            min(k, _MOST_VECTORS),
+            rng=rng,
+            tolerance=_TOLERANCE,
+            regularization=float(graph.volumes.mean()),
+        ).vectors
+    except (nx.NetworkXError, nx.ExceededMaxIterations):
+        return None  # They do not fit in memory, or do not converge. The passes' answer stands.
+    labels = kmeans(as_points(vectors, unit_length=True), k, rng, _STARTS)
+    labels = fill_up(graph, measure(graph, *compact(labels)), k).labels
+    _separate_pins(graph, labels, k)
+    move_nodes(graph, measure(graph, labels, k), goal, reach)
+    return measure(graph, labels, k)
+
+
+def _separate_pins(graph: Graph, labels: Indices, k: int) -> None:
+    """Leave one pinned node in each part that has some, and move the others to parts with none."""
+    pinned = np.flatnonzero(graph.pins)
+    taken, staying = np.unique(labels[pinned], return_index=True)
+    leaving = np.delete(pinned, staying)
+    labels[leaving] = np.setdiff1d(np.arange(k), taken)[: len(leaving)]
