@@ -1,4 +1,4 @@
-"""Cut and time beside METIS, scikit-learn and the recorded peers."""
+"""Cut and time beside METIS, KaMinPar, scikit-learn and the recorded peers."""
 
 from collections import defaultdict
 from functools import partial
@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import nx_spectralcut as sc
-from benchmarks import data, peers
+from benchmarks import data, peers, unseen
 from benchmarks.tables import geometric_mean, header, row
 from benchmarks.timing import best_time
 
@@ -18,67 +18,90 @@ CALLS = {
     },
     "spectral_rounding": sc.spectral_rounding,
 }
-METIS_EDGES, SCIKIT_LEARN_EDGES = 100_000, 10_000
+PEERS = "METIS", "KaMinPar", "scikit-learn"
+# Partitioners are timed on graphs of more edges. On smaller ones they take a few milliseconds.
+LARGE_EDGES = 100_000
+# scikit-learn is timed on graphs in this range. On larger ones it takes up to minutes.
+SCIKIT_LEARN_EDGES = 10_000, 250_000
+SLACK = 1.03
 
 
 def run(options):
+    design(options)
+    set_aside(options)
+
+
+def design(options):
+    """The graphs that were in view when the solver's constants were chosen."""
     real = _compare(data.real_graphs(options.data), data.best_peers(options.data), options.timeout)
     _plot(real, options.images / "cut-against-time.png")
-    _compare(data.generated_graphs(), {}, options.timeout)
+    _compare(data.generated_graphs())
 
 
-def _compare(graphs, recorded, timeout):
-    """Without a recorded peer, cuts are relative to the best peer of this run."""
-    ratios = defaultdict(lambda: defaultdict(list))
-    print("\nMNCut / the best peer's, and seconds. A star marks the fastest converged solver.")
-    header("Graph", "k", *CALLS, "METIS", *peers.SOLVERS)
+def set_aside(options):
+    _compare(unseen.real_graphs(options.data))
+    _compare(unseen.generated_graphs())
+
+
+def _compare(graphs, recorded=None, timeout=None):
+    """Without `recorded` cuts, the best peer is METIS, KaMinPar or QR rounding, from this run."""
+    ratios, limited = defaultdict(lambda: defaultdict(list)), []
+    print("\nMNCut / the best peer's, and seconds.")
+    header("Graph", "k", *CALLS, *PEERS, "max_size / METIS: MNCut, time")
     for name, A in graphs:
+        edges = A.nnz / 2
         for k in data.KS:
             runs = {call: best_time(partial(function, A, k)) for call, function in CALLS.items()}
-            runs["METIS"] = peers.metis(A, k)
-            solved, winner = peers.scikit_learn(A, k, sc.mncut_lower_bound(A, k), timeout)
-            runs |= {
-                solver: (solved[solver][0], solved[solver][1] and solved[solver][1][1])
-                for solver in peers.SOLVERS
-            }
-            cuts = {
-                call: sc.mncut(A, labels)
-                for call, (_, labels) in runs.items()
-                if labels is not None and len(np.unique(labels)) == k
-            }
-            best = recorded.get((name, k)) or min(cuts[call] for call in cuts if call not in CALLS)
-            row(
-                name,
-                k,
-                *(_cell(*runs[call], cuts.get(call), best, call == winner) for call in runs),
-            )
-            # With no winner, the time-out stands in, which understates the peer's time.
-            runs["scikit-learn"] = runs.get(winner, (timeout, None))
-            cuts["scikit-learn"] = cuts.get(winner)
-            for call in (*CALLS, "METIS", "scikit-learn"):
-                if cuts.get(call):
+            runs |= {"METIS": peers.metis(A, k), "KaMinPar": peers.kaminpar_fast(A, k)}
+            if recorded and SCIKIT_LEARN_EDGES[0] < edges <= SCIKIT_LEARN_EDGES[1]:
+                runs["scikit-learn"] = _scikit_learn(A, k, timeout)
+            cuts = {call: _cut(A, k, labels) for call, (_, labels) in runs.items()}
+            if recorded:
+                best = recorded[name, k]
+            else:
+                rounded = sc.mncut(A, sc.multiway_ncut(A, k, method="qr", refine=False))
+                best = min(filter(None, (rounded, cuts["METIS"], cuts["KaMinPar"])))
+            cells = dict.fromkeys((*CALLS, *PEERS, "limited"), "")
+            for call, (seconds, _) in runs.items():
+                cells[call] = (
+                    f"{f'{cuts[call] / best:.3f}' if cuts[call] else '-'}, {seconds:.3g} s"
+                )
+                if cuts[call]:
                     ratios[call]["cut"].append(cuts[call] / best)
-                for peer, least in ("METIS", METIS_EDGES), ("scikit-learn", SCIKIT_LEARN_EDGES):
-                    if A.nnz / 2 > least:
-                        ratios[call][peer].append(runs[call][0] / runs[peer][0])
-    header("Call", "Cut", "Worst", "Time / METIS", "Time / scikit-learn", "Worst")
+                for peer in runs.keys() & PEERS:
+                    if edges > LARGE_EDGES or peer == "scikit-learn":
+                        ratios[call][peer].append(seconds / runs[peer][0])
+            if edges > LARGE_EDGES and (found := _with_limit(A, k)):
+                limited.append(found)
+                cells["limited"] = "{:.3f}, {:.2f}".format(*found)
+            row(name, k, *cells.values())
+    header("Call", "Cut", "Worst", *(f"Time / {peer}" for peer in PEERS))
     for call, found in ratios.items():
-        cut, metis, learn = found["cut"], found["METIS"], found["scikit-learn"]
-        row(
-            call,
-            geometric_mean(cut),
-            max(cut),
-            geometric_mean(metis),
-            geometric_mean(learn),
-            max(learn),
-        )
+        times = (geometric_mean(found[peer]) if found[peer] else "" for peer in PEERS)
+        row(call, geometric_mean(found["cut"]), max(found["cut"]), *times)
+    cuts, times = zip(*limited, strict=True)
+    header("max_size at 3% slack: rows", "MNCut / METIS's", "Worst", "Time / METIS")
+    row(len(cuts), geometric_mean(cuts), max(cuts), geometric_mean(times))
     return ratios
 
 
-def _cell(seconds, labels, cut, best, is_winner):
-    if labels is None:
-        return f"> {seconds:.2g} s"
-    return f"{f'{cut / best:.3f}' if cut else 'not k parts'}, {seconds:.3g} s{'*' * is_winner}"
+def _cut(A, k, labels):
+    """None if a peer gave no answer, or answered an easier question."""
+    return sc.mncut(A, labels) if labels is not None and len(np.unique(labels)) == k else None
+
+
+def _scikit_learn(A, k, timeout):
+    """If no solver converges, the time-out stands in, which understates the peer's time."""
+    solved, winner = peers.scikit_learn(A, k, sc.mncut_lower_bound(A, k), timeout)
+    return (solved[winner][0], solved[winner][1][1]) if winner else (timeout, None)
+
+
+def _with_limit(A, k):
+    """Our MNCut and time over METIS's, when both must balance the numbers of nodes."""
+    ours, labels = best_time(partial(sc.multiway_ncut, A, k, max_size=int(SLACK * A.shape[0] / k)))
+    theirs, their_labels = peers.metis(A, k, balance="size")
+    their_cut = _cut(A, k, their_labels)
+    return their_cut and (sc.mncut(A, labels) / their_cut, ours / theirs)
 
 
 def _plot(ratios, path):
@@ -86,7 +109,7 @@ def _plot(ratios, path):
     for call, found in ratios.items():
         point = geometric_mean(found["METIS"]), geometric_mean(found["cut"])
         ax.plot(*point, "o", color="tab:blue" if call in CALLS else "tab:gray")
-        below = call == "thorough"
+        below = call in ("thorough", "KaMinPar")
         ax.annotate(call, point, (0, -14 if below else 7), textcoords="offset points", ha="center")
     ax.axhline(1, color="tab:gray", linestyle=":")
     ax.set(

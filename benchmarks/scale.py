@@ -28,10 +28,9 @@ CALLS = {
     "spectral_rounding": lambda A, _: sc.spectral_rounding(A, BLOCKS),
     "k = 128": lambda A, _: sc.multiway_ncut(A, 128),
     "k = 1,024": lambda A, _: sc.multiway_ncut(A, 1024),
-    "spectral_communities": lambda A, _: sc.spectral_communities(A),
 }
 # Calls that are left out on graphs of more edges.
-_MOST_EDGES = {"k = 128": 10**7, "k = 1,024": 10**7, "spectral_communities": 10**7}
+_MOST_EDGES = {"gap": 10**7, "k = 128": 10**7, "k = 1,024": 10**7}
 
 
 def run(options):

@@ -219,6 +219,17 @@ def test_reweighting_steps(scheme, count):
             assert step.eigenvalues == pytest.approx(true, abs=1e-9)
 
 
+def test_reweighting_lowers_the_cut_by_itself():
+    """Each iterate is rounded afresh, so that no splitting, merging or refinement can help."""
+    ratios = []
+    for seed in range(6):
+        A, steps = nx.to_scipy_sparse_array(geometric(600, seed)), []
+        sc.spectral_rounding(A, 5, refine=False, callback=steps.append)
+        cuts = [sc.mncut(A, UNREFINED["raw-qr"](step.weights, 5)) for step in steps]
+        ratios.append(min(cuts) / cuts[0])
+    assert np.mean(ratios) < 0.85
+
+
 def test_first_step_is_the_offset_formula():
     G, steps = nx.karate_club_graph(), []
     sc.spectral_rounding(G, 2, callback=steps.append)

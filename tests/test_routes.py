@@ -15,6 +15,7 @@ from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.partition import multilevel
 from nx_spectralcut.partition.refinement import balancing, goal, merging, moves
 from nx_spectralcut.partition.reweighting import iteration
+from nx_spectralcut.partition.reweighting.schemes import SCHEMES
 from nx_spectralcut.spectrum import panels
 
 pytestmark = allow_fringe
@@ -92,6 +93,16 @@ def test_every_route_gives_about_the_same_answer(case, small_thresholds):
         assert sc.mncut(G, parts) < 1.25 * cuts[name], name
         with sc.limit_threads(1):
             assert call(G, 4) == parts
+
+
+def test_contracted_iterates_keep_their_entries_in_step(small_thresholds):
+    def observe(state, _):
+        assert np.array_equal(state.original.neighbours, state.reweighted.neighbours)
+        counts.append(state.original.entry_count)
+
+    graph, counts = sc.SpectralGraph(SHAPES["blocks"]()).similarity, []
+    iteration.spectral_rounding_cut(graph, 2, SCHEMES["offset"], np.random.default_rng(0), observe)
+    assert counts[1] < min(counts[0], levels.HUGE_ENTRIES + 1)
 
 
 def test_a_huge_graph_gets_fewer_runs(monkeypatch):

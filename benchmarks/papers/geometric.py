@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 
 from benchmarks.papers.comparison import DEFAULT, METHODS, PEER, caption, compare, print_comparison
+from benchmarks.stages import STAGES, reweighting_alone
 from nx_spectralcut import plot, spectral_rounding
 
 GRAPHS, NODES, K = 200, 1000, 5
@@ -27,12 +28,9 @@ def geometric_graph(seed: int) -> tuple[Any, Any]:
 
 
 def run() -> Figure:
-    methods = METHODS | {
-        f'`refine=False, scheme="{scheme}"`': partial(
-            spectral_rounding, scheme=scheme, refine=False
-        )
-        for scheme in OTHER_SCHEMES
-    }
+    methods = STAGES | METHODS
+    for scheme in OTHER_SCHEMES:
+        methods[f'The reweighting alone, `"{scheme}"`'] = partial(reweighting_alone, scheme=scheme)
     trials = [compare(geometric_graph(seed)[0], K, "arpack", methods) for seed in range(GRAPHS)]
     print_comparison("Table 1", trials, ["0.690 ± 0.113", "0.910 ± 0.219", "1.935"])
 

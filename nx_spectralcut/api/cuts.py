@@ -15,7 +15,7 @@ from nx_spectralcut.api.arguments import check_choice, check_k, read_constraints
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.api.steps import ReweightingStep, step_reporter
 from nx_spectralcut.graph.parts import Parts
-from nx_spectralcut.graph.record import Graph, Indices
+from nx_spectralcut.graph.record import Array, Graph, Indices
 from nx_spectralcut.partition.classical.methods import CLASSICAL_METHODS, classical_cut
 from nx_spectralcut.partition.conventions import Method, components_first, with_isolated_nodes
 from nx_spectralcut.partition.improvement import improve, refine_labels
@@ -59,7 +59,8 @@ def spectral_rounding(
     scheme : {"offset", "fractional-average", "inverse-fractional", "factored"}
         The reweighting function: the paper's equation 4.28, 4.9, 4.23 or 4.40.
     refine : bool
-        Whether to improve the reweighting's answer as `refine_partition` does.
+        Whether to improve the answer as `refine_partition` does. Without that, each iterate is
+        still split at its severed edges, and the pieces are merged into `k` parts by MNCut.
     callback : callable, optional
         Called with a `ReweightingStep` for the starting point and for each step. It is not
         called if components or a trivial `k` settle the answer.
@@ -80,6 +81,17 @@ def spectral_rounding(
     -----
     FringeCutWarning
         If one part holds over 95% of the nodes.
+
+    See Also
+    --------
+    multiway_ncut : Cuts as low, in a fraction of the time.
+
+    Notes
+    -----
+    A step multiplies the weight of each edge by :math:`r^2 / (1 + r^2)`, where :math:`r` is the
+    size of the eigenvectors at its ends over their change across it, scaled by an eigenvalue.
+    The reweighting improves much on rounding the first eigenvectors, but the final cut owes most
+    to the refinement, which does nearly as well from any start.
 
     References
     ----------
@@ -121,9 +133,9 @@ def multiway_ncut(
 ) -> Any:
     """Cut `G` into the `k` parts of lowest MNCut that can be found.
 
+    MNCut is the sum, over the parts, of the weight that leaves a part divided by its volume [1]_.
     The default method contracts dense clusters, cuts the small graph that remains, and refines
-    the cut on the way back. It needs no eigenvectors, so its memory does not grow with `k`.
-    For communities, call `spectral_communities`.
+    the cut on the way back. For communities, call `spectral_communities`.
 
     Parameters
     ----------
@@ -141,7 +153,8 @@ def multiway_ncut(
     fixed : dict, optional
         Labels for some nodes. Nodes with the same label end together, others apart.
     min_size, max_size : int, optional
-        Limits on each part's number of nodes.
+        Limits on each part's number of nodes. Parts stay connected where that can be had for
+        at most a quarter more MNCut.
     weight : hashable or None
         The edge attribute that holds the weights. A missing weight is 1.
     seed : int, random generator or None
@@ -164,6 +177,20 @@ def multiway_ncut(
     -----
     FringeCutWarning
         If one part holds over 95% of the nodes.
+
+    See Also
+    --------
+    mncut, gap, refine_partition, spectral_rounding
+
+    Notes
+    -----
+    The fast effort makes one pass, and the others combine several. If their cuts are high and
+    have little in common, the passes have fitted noise, and a few eigenvectors give another
+    start. Otherwise none is computed, and memory does not grow with `k`.
+
+    References
+    ----------
+    .. [1] M. Meila and L. Xu, "Multiway Cuts and Spectral Clustering", 2003.
 
     Examples
     --------
@@ -256,7 +283,8 @@ def _spectral(cut: Callable[[Graph, int], Parts], refine: bool, rng: np.random.G
     return components_first(solve)
 
 
-def _answer(labels: Indices, snapshot: SpectralGraph) -> Any:
+def _answer(labels: Array, snapshot: SpectralGraph) -> Any:
+    labels = labels.astype(np.intp)  # NumPy would convert them for each count and look-up.
     sizes = np.bincount(labels)
     if len(sizes) > 1 and sizes.max() > _FRINGE_SHARE * len(labels):
         warnings.warn(

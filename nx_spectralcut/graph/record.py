@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 Array = NDArray[Any]
 
 # Entries in a block of rows: enough to repay starting a thread, few enough for a prompt Ctrl-C.
-_SMALLEST_BLOCK = 2**16
+_SMALLEST_BLOCK = 2**18
 _LARGEST_BLOCK = 2**22
 _BLOCKS = 8
 

@@ -21,7 +21,7 @@ from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
 # Random labels have an MNCut of k - 1. Fitting noise gets no lower than this share of it, even at
 # four edges to a node.
 _HIGH = 0.25
-_LITTLE_IN_COMMON = 0.5
+_LITTLE_IN_COMMON = 0.35
 # An answer whose largest part has this share of the volume says nothing about that part.
 _FRINGE = 0.95
 # In smaller graphs, local search sees all that there is.

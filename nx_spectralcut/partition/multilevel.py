@@ -38,6 +38,7 @@ class Effort(NamedTuple):
     style: Style
     growths: tuple[float, ...]  # One answer with each. Different clusters reveal different cuts.
     generations: int = 1
+    combinations: int = 2  # Side by side, in each generation.
 
 
 _DEFAULT_STYLE = Style(30.0, Reach(3, 20, 0.5, 2.0, 0.3))
@@ -49,6 +50,10 @@ EFFORTS = {
     ),
 }
 _DEFAULT_WHEN_LARGE = Effort(_DEFAULT_STYLE._replace(hasty=True), (60.0, 200.0))
+# Parts of even size have long boundaries, along which searches cost much and gain little.
+_DEFAULT_WHEN_LARGE_AND_LIMITED = Effort(
+    Style(30.0, Reach(3, 20, 0.25, 2.0, 0.1, 2e-3), hasty=True), (60.0, 200.0), combinations=1
+)
 
 
 def multilevel_cut(
@@ -58,7 +63,7 @@ def multilevel_cut(
     if effort is EFFORTS["fast"] and graph.entry_count < _FAST_ENTRIES:
         effort = EFFORTS["default"]
     elif effort is EFFORTS["default"] and graph.entry_count > _LEISURELY_ENTRIES:
-        effort = _DEFAULT_WHEN_LARGE
+        effort = _DEFAULT_WHEN_LARGE_AND_LIMITED if goal.limits_sizes else _DEFAULT_WHEN_LARGE
     if graph.node_count > restarts.MAX_NODES:
         best = _evolve(graph, k, goal, effort, rng)
     elif whole := whole_components(graph, k, goal):
@@ -75,8 +80,8 @@ def _evolve(graph: Graph, k: int, goal: Goal, effort: Effort, rng: np.random.Gen
     style = effort.style
     if len(effort.growths) == 1:
         return _one_pass(graph, k, goal, style._replace(growth=effort.growths[0]), rng)
-    # A huge graph's runs take turns, so it gets fewer.
-    copies = 1 if is_huge(graph) else 2
+    if is_huge(graph):  # Its runs take turns, so it gets fewer.
+        effort = effort._replace(growths=effort.growths[:2], combinations=1)
 
     def fresh(growth: float, own_rng: np.random.Generator) -> Parts:
         parts = _one_pass(graph, k, goal, style._replace(growth=growth), own_rng)
@@ -87,7 +92,7 @@ def _evolve(graph: Graph, k: int, goal: Goal, effort: Effort, rng: np.random.Gen
 
     bests: list[Parts] = []
     for generation in range(effort.generations):
-        pool = bests[-1:] + map_runs(graph, fresh, effort.growths[: 2 * copies], rng)
+        pool = bests[-1:] + map_runs(graph, fresh, effort.growths, rng)
         pool.sort(key=goal.rank)
         if not generation:
             shared = agreement(graph, *pool[:2])
@@ -99,7 +104,7 @@ def _evolve(graph: Graph, k: int, goal: Goal, effort: Effort, rng: np.random.Gen
             elif style.hasty and shared > _SAME:
                 return pool[0]
         # All boundaries together offer the most; two answers leave the larger clusters.
-        pool = map_runs(graph, combined, [pool, pool[:2]][:copies], rng)
+        pool = map_runs(graph, combined, [pool, pool[:2]][: effort.combinations], rng)
         bests = [*bests[-_PATIENCE:], min(pool, key=goal.rank)]
         logger.debug("generation %d: MNCut %.6g", generation, bests[-1].mncut())
         report_step("combining")

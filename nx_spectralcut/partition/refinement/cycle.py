@@ -18,7 +18,9 @@ from nx_spectralcut.partition.refinement.splitting import cheapest_splits, split
 from nx_spectralcut.runtime.progress import report_step
 
 # Under tight limits no single move is allowed, so a search first gets this share of slack.
-_SLACK_SHARE = 0.03
+_SLACK_SHARE = 0.1
+# On larger graphs, one round then finds nearly all that the tight limits still allow.
+_SMALL_ENTRIES = 2**14
 
 
 class Style(NamedTuple):
@@ -82,6 +84,8 @@ def move_nodes(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
         balance(graph, parts, loose)
         search(graph, parts, loose, reach)
         balance(graph, parts, goal)
+        if graph.entry_count > _SMALL_ENTRIES:
+            reach = reach._replace(rounds=1)
     search(graph, parts, goal, reach)
 
 

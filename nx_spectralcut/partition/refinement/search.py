@@ -26,8 +26,6 @@ _MOST_READ = 2**17
 # Gains below this share of the cost of cutting the seed's edges are rounding error.
 _NEGLIGIBLE = 1e-9
 _GREEDY_ROUNDS = 16
-# Rounds stop when one gains less than this share of the cost.
-_SETTLED = 1e-4
 _ENTRIES_PER_CALL = 2**22
 # Each round may always read this many entries, whatever the graph's size.
 _LEAST_BUDGET = 2**14
@@ -41,6 +39,7 @@ class Reach(NamedTuple):
     first_loss: float  # A seed whose own move loses more starts no search.
     total_loss: float  # A search ends once it is this far below its best.
     budget: float  # Entries that a round may read in searches, per entry of the graph.
+    settled: float = 1e-4  # Rounds stop when one gains less than this share of MNCut.
 
 
 class _Workspace(NamedTuple):
@@ -49,6 +48,14 @@ class _Workspace(NamedTuple):
     origins: Indices  # and the parts that they came from.
     heap: Heap
     tally: Tally
+
+
+class _Extremes(NamedTuple):
+    """Over all parts, as a round begins. They bound what a node can gain by joining any."""
+
+    ratio: float  # The highest cut / volume.
+    least_volume: float
+    most_volume: float
 
 
 def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
@@ -61,16 +68,20 @@ def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
         empty_heap(min(graph.entry_count + 1, 16 * _LONGEST_SEARCH)),
         empty_tally(parts.k),
     )
-    with np.errstate(all="ignore"):  # A running total may have rounded to nothing.
-        settled = _SETTLED * goal.rank(parts)[1]
 
     def sweep(rounds: int, allowance: int) -> None:
         work.states.fill(_PENDING)
         for _ in range(rounds):
+            with np.errstate(all="ignore"):  # A running total may have rounded to nothing.
+                ratios = parts.cuts / parts.volumes
+                settled = reach.settled * ratios.sum()
+            extremes = _Extremes(ratios.max(), parts.volumes.min(), parts.volumes.max())
             seed, left, gained = 0, allowance, 0.0
             while seed < graph.node_count:
                 checkpoint()
-                seed, left, gain = _search_from_seeds(graph, parts, goal, reach, work, seed, left)
+                seed, left, gain = _search_from_seeds(
+                    graph, parts, goal, reach, extremes, work, seed, left
+                )
                 gained += gain
             if not gained > settled:
                 break
@@ -83,20 +94,40 @@ def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
 
 @kernel
 def _search_from_seeds(
-    graph: Graph, parts: Parts, goal: Goal, reach: Reach, work: _Workspace, seed: int, budget: int
+    graph: Graph,
+    parts: Parts,
+    goal: Goal,
+    reach: Reach,
+    extremes: _Extremes,
+    work: _Workspace,
+    seed: int,
+    budget: int,
 ) -> tuple[int, int, float]:
     """Search from the pending nodes, for a while. Return the next seed, the budget and the gain."""
     gained, read = 0.0, 0
     while seed < len(work.states) and read < _ENTRIES_PER_CALL:
         if parts.outside[seed] > 0.0 and work.states[seed] != _DONE:
             patience = reach.patience if budget > 0 and work.states[seed] == _PENDING else 0
-            gain, entries = _search_from(graph, parts, goal, reach, work, seed, patience)
+            if patience or _may_gain(graph, parts, extremes, seed):
+                gain, entries = _search_from(graph, parts, goal, reach, work, seed, patience)
+                gained += gain
+                read += entries
+                budget -= entries
             work.states[seed] = _DONE
-            gained += gain
-            read += entries
-            budget -= entries
         seed += 1
     return seed, budget, gained
+
+
+@subroutine
+def _may_gain(graph: Graph, parts: Parts, extremes: _Extremes, node: int) -> bool:
+    """False for most nodes that are well inside their parts, without reading their edges."""
+    own, volume = parts.labels[node], graph.volumes[node]
+    balance = 2.0 * parts.outside[node] - graph.degrees[node]
+    ratio = parts.cuts[own] / parts.volumes[own]
+    leaving = (balance - ratio * volume) / (parts.volumes[own] - volume)
+    joining = balance + extremes.ratio * volume
+    joining /= volume + (extremes.least_volume if joining > 0.0 else extremes.most_volume)
+    return leaving + joining > 0.0
 
 
 @subroutine

@@ -13,6 +13,8 @@ from nx_spectralcut.graph.record import Array, Graph
 
 def cheapest_splits(graph: Graph, parts: Parts, count: int, ceiling: float, min_size: int) -> Array:
     """Up to `count` nodes whose splitting off raises MNCut least, and by less than `ceiling`."""
+    if graph.volumes is graph.degrees and ceiling <= 1:  # No node holds any of its own volume.
+        return graph.starts[:0]
     nodes = (graph.degrees < ceiling * graph.volumes).nonzero()[0]
     own = parts.labels[nodes]
     remainders = parts.volumes[own] - graph.volumes[nodes]

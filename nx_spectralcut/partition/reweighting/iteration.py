@@ -8,6 +8,7 @@ import numpy as np
 
 from nx_spectralcut.coarsening.clustering import find_clusters
 from nx_spectralcut.coarsening.contraction import contract
+from nx_spectralcut.coarsening.levels import is_huge
 from nx_spectralcut.coarsening.moves import NO_ZONES
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.parts import Parts, measure
@@ -84,7 +85,6 @@ def _step(
 ) -> State | None:
     """The SR-Step. None if no step lowers the norm, as on expanders."""
     graph, (values, _, vectors) = state.reweighted, state.pairs
-    factors = reweighting_factors(graph, values, vectors, scheme)
     tries = [(0.5**halvings, False) for halvings in range(_MAX_HALVINGS)]
     spare_nodes = graph.node_count - _NODES_PER_PART * k
     if spare_nodes > (0 if graph.entry_count > _CONTRACT_ENTRIES else _CONTRACT_NODES):
@@ -92,14 +92,22 @@ def _step(
         tries.insert(0, (1.0, True))
     for size, contracts in tries:
         original, parents, guesses = state.original, state.parents, vectors
-        trial = graph.reweighted(
-            graph.weights * (factors if size == 1 else 1 - size + size * factors)
-        )
+        trial = _reweighted(state, scheme, size)
         if not trial.weights.all():  # Underflow: these edges are as weak as they can be.
             return None
         if contracts:
-            clusters, count = find_clusters(trial, rng, NO_ZONES, _NODES_PER_PART * k, _GROWTH)
-            trial, original = contract(trial, clusters, count), contract(original, clusters, count)
+            clusters, levels = np.arange(graph.node_count, dtype=INDEX), 0
+            # Two huge graphs and a hierarchy of one of them would take several times the input.
+            while not levels or is_huge(trial):
+                merged, count = find_clusters(trial, rng, NO_ZONES, _NODES_PER_PART * k, _GROWTH)
+                if levels and count == trial.node_count:
+                    break
+                trial, clusters = contract(trial, merged, count), merged.take(clusters)
+                levels += 1
+            original = contract(original, clusters, count)
+            if levels > 1:  # Their entries are the same, but came about in different orders.
+                trial.matrix().sort_indices()
+                original.matrix().sort_indices()
             parents, guesses = clusters.take(parents), np.empty((count, k))
             guesses[clusters] = vectors
         pairs = lowest_eigenpairs(
@@ -108,6 +116,16 @@ def _step(
         if scheme.norm(pairs.values) < scheme.norm(values):
             return State(original, trial, parents, pairs, size)
     return None
+
+
+def _reweighted(state: State, scheme: Scheme, size: float) -> Graph:
+    """After a step of this `size`. The factors become the weights in place, to save memory."""
+    graph = state.reweighted
+    weights = reweighting_factors(graph, state.pairs.values, state.pairs.vectors, scheme)
+    weights *= size
+    weights += 1 - size
+    weights *= graph.weights
+    return graph.reweighted(weights)
 
 
 def _pieces(state: State, k: int) -> Parts:
