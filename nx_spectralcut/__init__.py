@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from nx_spectralcut.api.embedding import spectral_embedding as spectral_embedding
     from nx_spectralcut.api.hierarchy import Hierarchy as Hierarchy
     from nx_spectralcut.api.hierarchy import community_hierarchy as community_hierarchy
+    from nx_spectralcut.api.local import local_community as local_community
     from nx_spectralcut.api.memberships import Memberships as Memberships
     from nx_spectralcut.api.memberships import community_memberships as community_memberships
     from nx_spectralcut.api.scores import certify_partition as certify_partition
@@ -51,6 +52,7 @@ COMMUNITY_FUNCTIONS = {
     "compare_partitions": "api.comparison",
     "describe_partition": "api.description",
     "gap": "api.scores",
+    "local_community": "api.local",
     "mncut": "api.scores",
     "mncut_lower_bound": "api.scores",
     "multiway_ncut": "api.cuts",

@@ -241,7 +241,11 @@ def test_a_fringe_cut_is_one_line_of_warning(run):
         ("", 2, "COMMAND"),
         ("partition g.csv -k two", 2, "'two'"),
         ("partition g.csv --method qr", 2, "needs -k"),
-        ("partition g.csv --effort fast", 2, "--effort does not apply"),
+        ("partition g.csv -k 2 --method qr --resolution 2", 2, "not both"),
+        ("partition g.csv -k 2 --method qr --initial parts.csv", 2, "--initial does not apply"),
+        ("local g.csv nobody", 1, "no node 'nobody'"),
+        ("compare parts.csv g.csv", 1, "g.csv: give it a header"),
+        ("hierarchy g.csv -o g.csv", 2, "would overwrite the input"),
         ("partition g.csv -o ./g.csv", 2, "overwrite the input"),
         ("partition g.csv -k 2 --fixed parts.csv -o parts.csv", 2, "overwrite the input"),
         ("score g.csv parts.csv --node-table parts.csv", 2, "overwrite the input"),
@@ -351,3 +355,59 @@ def test_help_imports_nothing_heavy():
     )
     assert (child.returncode, child.stderr) == (0, b"")
     assert b"--method" in child.stdout
+
+
+@pytest.mark.parametrize("options", ["--effort fast", "--resolution 0.8", "--initial earlier.csv"])
+def test_options_for_communities(run, folder, options):
+    (folder / "earlier.csv").write_text("node,community\nNA,a\nv,b\nw,b\ngone,c\n")
+    assert run(f"partition g.csv {options}")[0] == TABLE
+
+
+def test_a_high_resolution_leaves_single_nodes(run):
+    assert json.loads(run("partition g.csv --resolution 50 --json")[0])["k"] == 9
+
+
+def test_hierarchy_has_a_column_for_each_level(run, folder):
+    nx.write_edgelist(nx.ring_of_cliques(8, 4), folder / "ring.txt", data=False)
+    output, summary = run("hierarchy ring.txt --plot levels.png")
+    header, *rows = csv.reader(io.StringIO(output))
+    found = json.loads(run("hierarchy ring.txt --json -o levels.csv")[0])
+    assert header == ["node", *(f"level_{i}" for i in range(len(found["levels"])))]
+    assert [len(set(column)) for column in zip(*rows, strict=True)][1:] == list(
+        map(len, found["levels"])
+    )
+    assert len(found["levels"][found["chosen"]]) == 8
+    assert summary.count("\n") == len(header)
+    assert (folder / "levels.csv").read_text() == output
+    assert (folder / "levels.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_local(run):
+    assert run("local g.csv w")[0].split() == ["node", *CLIQUES[1]]
+    assert json.loads(run("local g.csv 007 --json")[0]) == {"size": 5, "nodes": CLIQUES[0]}
+
+
+def test_compare(run, folder):
+    (folder / "later.csv").write_text("id;class\nv;red\nw;red\nNA;blue\n007;blue\nnew;red\n")
+    found = json.loads(run("compare parts.csv later.csv --json")[0])
+    assert (found["shared"], found["adjusted_rand"]) == (4, 1)
+    assert found["matching"] == {"red": "1", "blue": "0"}
+    assert "red:1 blue:0" in run("compare parts.csv later.csv")[0]
+
+
+@pytest.mark.parametrize("command", ["partition g.csv", "score g.csv parts.csv"])
+def test_memberships(run, folder, command):
+    run(f"{command} --memberships chances.csv")
+    with (folder / "chances.csv").open(encoding="utf-8") as file:
+        likely = [row[:2] for row in list(csv.reader(file))[1:] if float(row[2]) > 0.5]
+    assert likely == list(csv.reader(io.StringIO(TABLE)))[1:]
+
+
+def test_the_routed_bound_is_stronger_on_a_path(run, folder):
+    nx.write_edgelist(nx.path_graph(60), folder / "path.txt", data=False)
+    run("partition path.txt -k 2 --method multilevel -o halves.csv")
+    plain, routed = (
+        json.loads(run(f"score path.txt halves.csv --json {flag}")[0])
+        for flag in ("", "--bound routed")
+    )
+    assert 3 * plain["lower_bound"] < routed["lower_bound"] <= routed["mncut"]

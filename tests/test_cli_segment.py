@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from nx_spectralcut.cli import segment
+from nx_spectralcut.cli import main, segment
 
 TRUTH = np.zeros((36, 48), np.uint8)
 TRUTH[:, 28:], TRUTH[10:26, 6:20] = 1, 2
@@ -105,3 +105,10 @@ def test_bad_input_is_named_and_nothing_is_written(folder, line, message):
     with pytest.raises(nx.NetworkXError, match=message):
         run(line)
     assert not list(folder.glob("*segments*"))
+
+
+def test_through_the_program(capsys):
+    assert main(["segment", "flag.png", "-k", "3"]) == 0
+    with pytest.raises(SystemExit):
+        main(["segment", "flag.png", "-k", "3", "-o", "flag.png"])
+    assert "would overwrite the input" in capsys.readouterr().err

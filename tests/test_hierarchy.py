@@ -5,6 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
+from matplotlib.figure import Figure
 from oracles import (
     EXTREME_WEIGHTS,
     assert_connected,
@@ -80,3 +81,13 @@ def test_bad_input():
     for k in 0, 6, 2.5:
         with pytest.raises(nx.NetworkXError, match="from 1 to 5"):
             sc.community_hierarchy(nx.path_graph(5)).cut(k)
+
+
+def test_the_plot_has_a_bar_for_each_community():
+    found = sc.community_hierarchy(nx.les_miserables_graph())
+    ax = sc.plot.hierarchy(found, Figure().add_subplot())
+    for level, bars in zip(found.levels, ax.collections[1::2], strict=True):
+        widths = sorted(round(path.get_extents().width) for path in bars.get_paths())
+        assert widths == sorted(map(len, level))
+    with pytest.raises(nx.NetworkXError, match="result of community_hierarchy"):
+        sc.plot.hierarchy(found.levels)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.adapters.partitions import InvalidPartition, _explain, _read
+from nx_spectralcut.adapters.partitions import InvalidPartition, read_labelling, refuse_repeats
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.graph.record import Array
 
@@ -18,7 +18,7 @@ class Named(NamedTuple):
 
 def to_partial_labels(parts: Any, terms: Terms) -> Array:
     """Each of the graph's nodes' parts, or -1. Nodes that the graph lacks are ignored."""
-    nodes, labels, _ = _read(parts)
+    nodes, labels, _ = read_labelling(parts)
     count = len(terms.nodes)
     if nodes is None and len(labels) == count:
         return labels.astype(np.int64)
@@ -35,7 +35,10 @@ def to_partial_labels(parts: Any, terms: Terms) -> Array:
 
 def on_shared_nodes(first: Any, second: Any) -> tuple[Named, Named]:
     """The labels of the nodes that two partitions both have. An array labels 0, 1, 2, ..."""
-    (nodes, labels, names), (other_nodes, other_labels, other_names) = _read(first), _read(second)
+    (nodes, labels, names), (other_nodes, other_labels, other_names) = (
+        read_labelling(first),
+        read_labelling(second),
+    )
     placed = _placed(other_nodes, other_labels, _as_terms(nodes, len(labels)))
     is_shared = placed >= 0
     return Named(labels[is_shared], names), Named(placed[is_shared], other_names)
@@ -59,5 +62,5 @@ def _as_terms(nodes: Any, count: int) -> Terms:
     except TypeError as error:
         raise InvalidPartition(f"the partition holds something that is no node: {error}") from None
     if has_repeats:
-        _explain(list(terms.nodes), None)
+        refuse_repeats(terms.nodes)
     return terms

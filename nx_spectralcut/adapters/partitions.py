@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from numbers import Integral
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -30,7 +30,7 @@ def to_labels(parts: Any, terms: Terms) -> Indices:
 
 def to_named_labels(parts: Any, terms: Terms) -> tuple[Indices, Sequence[Hashable]]:
     """`to_labels`, and what the user calls each part: its label, or its place in a list."""
-    labelling = _read(parts)
+    labelling = read_labelling(parts)
     if isinstance(terms, VertexTerms) and terms.is_filtered:
         labelling = _without_hidden(labelling, terms)
     return _positioned(labelling.nodes, labelling.labels, terms), labelling.names
@@ -38,7 +38,7 @@ def to_named_labels(parts: Any, terms: Terms) -> tuple[Indices, Sequence[Hashabl
 
 def to_label_pair(first: Any, second: Any) -> tuple[Indices, Indices]:
     """The labels of two partitions of the same nodes, in one order."""
-    nodes, labels, _ = _read(first)
+    nodes, labels, _ = read_labelling(first)
     terms = Terms(range(len(labels)) if nodes is None else list(dict.fromkeys(nodes)))
     return _positioned(nodes, labels, terms), to_labels(second, terms)
 
@@ -55,27 +55,27 @@ def from_labels(labels: Array, terms: Terms) -> Any:
     return terms.partition(ranks.take(labels))
 
 
-class _Labelling(NamedTuple):
+class Labelling(NamedTuple):
     nodes: list[Hashable] | Array | None  # Without nodes, the labels are in the graph's own order.
     labels: Indices
     names: Sequence[Hashable]  # What the user calls each part.
 
 
-def _read(parts: Any) -> _Labelling:
+def read_labelling(parts: Any) -> Labelling:
     if hasattr(parts, "get_graph"):  # A graph-tool property map.
         if parts.key_type() != "v" or (owner := parts.get_graph()) is None:
             raise InvalidPartition("a property map of parts must label a living graph's vertices")
         labels, names = _numbered(list(parts) if parts.a is None else np.asarray(parts.fa))
         is_whole = len(labels) == owner.num_vertices(ignore_filter=True)
-        return _Labelling(None if is_whole else owner.get_vertices(), labels, names)
+        return Labelling(None if is_whole else owner.get_vertices(), labels, names)
     if hasattr(parts, "as_cover"):  # An igraph clustering.
-        return _Labelling(None, *_numbered(parts.membership))
+        return Labelling(None, *_numbered(parts.membership))
     if hasattr(parts, "iloc"):
         return _read_series(parts)
     if isinstance(parts, Mapping):
-        return _Labelling(list(parts), *_numbered(list(parts.values())))
+        return Labelling(list(parts), *_numbered(list(parts.values())))
     if isinstance(parts, np.ndarray) and parts.ndim == 1 and parts.dtype != object:
-        return _Labelling(None, *_numbered(parts))
+        return Labelling(None, *_numbered(parts))
     if isinstance(parts, str) or not isinstance(parts, Iterable):
         raise InvalidPartition(
             "a partition is a collection of sets of nodes, a node-to-label dict or an array of "
@@ -84,16 +84,16 @@ def _read(parts: Any) -> _Labelling:
     items = list(parts)
     are_groups = {issubclass(kind, Iterable) and kind is not str for kind in set(map(type, items))}
     if True not in are_groups:
-        return _Labelling(None, *_numbered(items))
+        return Labelling(None, *_numbered(items))
     if False in are_groups:
         raise InvalidPartition("the partition mixes sets of nodes with single values")
     groups = [group if isinstance(group, Collection) else list(group) for group in items]
     sizes = {number: len(group) for number, group in enumerate(groups) if len(group)}
     labels = np.repeat(np.arange(len(sizes), dtype=INDEX), list(sizes.values()))
-    return _Labelling(list(chain.from_iterable(groups)), labels, list(sizes))
+    return Labelling(list(chain.from_iterable(groups)), labels, list(sizes))
 
 
-def _read_series(series: Any) -> _Labelling:
+def _read_series(series: Any) -> Labelling:
     if series.ndim != 1:
         raise InvalidPartition("a partition is one column of labels, not a whole DataFrame")
     nodes = series.index.tolist()
@@ -103,8 +103,8 @@ def _read_series(series: Any) -> _Labelling:
             raise InvalidPartition(f"the label of node {node!r} is NaN; every node needs a part")
     elif hasattr(series, "cat"):
         labels, used = _numbered(series.cat.codes.to_numpy())
-        return _Labelling(nodes, labels, series.cat.categories[used].tolist())
-    return _Labelling(nodes, *_numbered(series.to_numpy()))
+        return Labelling(nodes, labels, series.cat.categories[used].tolist())
+    return Labelling(nodes, *_numbered(series.to_numpy()))
 
 
 def _numbered(values: Any) -> tuple[Indices, list[Any]]:
@@ -128,7 +128,7 @@ def _numbered(values: Any) -> tuple[Indices, list[Any]]:
     return np.fromiter(map(numbers.__getitem__, values), INDEX, len(values)), names
 
 
-def _without_hidden(labelling: _Labelling, terms: VertexTerms) -> _Labelling:
+def _without_hidden(labelling: Labelling, terms: VertexTerms) -> Labelling:
     """As in graph-tool, labels for the underlying graph serve any view of it."""
     nodes, labels, names = labelling
     if nodes is None and len(labels) == len(terms.position_of):
@@ -137,7 +137,7 @@ def _without_hidden(labelling: _Labelling, terms: VertexTerms) -> _Labelling:
         return labelling
     shown = terms.shows(nodes)
     labels, used = _numbered(labels[shown])
-    return _Labelling(nodes[shown], labels, [names[number] for number in used])
+    return Labelling(nodes[shown], labels, [names[number] for number in used])
 
 
 def _positioned(nodes: list[Hashable] | Array | None, labels: Indices, terms: Terms) -> Indices:
@@ -158,12 +158,14 @@ def _positioned(nodes: list[Hashable] | Array | None, labels: Indices, terms: Te
     placed = np.full(node_count, node_count, INDEX)
     placed[positions] = labels
     if len(nodes) != node_count or (placed == node_count).any():
-        _explain(list(nodes), terms.nodes[int(placed.argmax())])
+        refuse_repeats(nodes)
+        raise InvalidPartition(
+            f"node {terms.nodes[int(placed.argmax())]!r} is missing from the partition"
+        )
     return placed
 
 
-def _explain(nodes: list[Hashable], unplaced: Hashable) -> NoReturn:
-    for node, count in Counter(nodes).most_common(1):
+def refuse_repeats(nodes: Iterable[Hashable]) -> None:
+    for node, count in Counter(list(nodes)).most_common(1):
         if count > 1:
             raise InvalidPartition(f"node {node!r} appears more than once in the partition")
-    raise InvalidPartition(f"node {unplaced!r} is missing from the partition")

@@ -9,7 +9,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def dispatchable(function: Function) -> Function:
-    """Give `function` NetworkX's ``backend=`` keyword. A first parameter `G` is its graph."""
-    graph = "G" if function.__code__.co_varnames[0] == "G" else None
+    """Give `function` NetworkX's ``backend=`` keyword.
+
+    It declares no graph, or NetworkX would convert a snapshot, and the answer would change form.
+    """
     # The prefix avoids a clash with any function that NetworkX may add under the same name.
-    return nx._dispatchable(function, name=f"spectralcut_{function.__name__}", graphs=graph)
+    return nx._dispatchable(function, name=f"spectralcut_{function.__name__}", graphs=None)

@@ -8,11 +8,20 @@ from pathlib import Path
 from typing import NoReturn
 
 from nx_spectralcut import __version__
+from nx_spectralcut.cli import segment
 
 CUT_METHODS = ("multilevel", "meila-shi", "ng-jordan-weiss", "yu-shi", "qr", "shi-malik")
 # The keyword arguments that each method's function takes from the command line.
 METHOD_OPTIONS = {
-    "communities": ("fixed", "min_size", "max_size", "regularization"),
+    "communities": (
+        "resolution",
+        "effort",
+        "initial",
+        "fixed",
+        "min_size",
+        "max_size",
+        "regularization",
+    ),
     "spectral-rounding": ("scheme", "refine"),
     **dict.fromkeys(CUT_METHODS, ("effort", "refine", "fixed", "min_size", "max_size")),
 }
@@ -24,6 +33,9 @@ DESTINATIONS = {
     "community_table": (("", ".csv"), ("pandas", "pandas")),
     "node_table": (("", ".csv"), ("pandas", "pandas")),
     "plot": ((".png", ".pdf", ".svg"), ("matplotlib", "plot")),
+    "memberships": (("", ".csv"), None),
+    "table": (("", ".csv"), None),
+    "segments": (segment.SUFFIXES, None),
 }
 
 
@@ -60,7 +72,9 @@ def _partition(parser: argparse.ArgumentParser) -> None:
         help="communities (the default), or for the lowest normalized cut: "
         + ", ".join([*CUT_METHODS, "spectral-rounding"]),
     )
-    add("--effort", choices=("fast", "default", "thorough"), help="how long a cut is searched for")
+    _effort(parser)
+    add("--resolution", type=float, metavar="R", help="in place of -k: higher gives more parts")
+    add("--initial", type=Path, metavar="LABELS", help="an earlier partition to continue")
     add("--scheme", help="the reweighting scheme of spectral-rounding")
     add("--no-refine", dest="refine", action="store_false", default=None, help="skip local moves")
     add("--regularization", type=float, metavar="R", help="as in spectral_communities")
@@ -75,17 +89,60 @@ def _score(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("parts", type=Path, metavar="PARTS", help="a table of each node and its part")
     add("--truth", type=Path, metavar="LABELS", help="a table of known labels to compare with")
-    add("--no-bound", dest="bound", action="store_false", help="skip what needs eigenvectors")
+    bounds = parser.add_mutually_exclusive_group()
+    bounds.add_argument(
+        "--bound",
+        choices=("spectral", "routed"),
+        default="spectral",
+        help="routed is slower, and far stronger on meshes and roads",
+    )
+    bounds.add_argument(
+        "--no-bound",
+        dest="bound",
+        action="store_const",
+        const=None,
+        help="skip what needs eigenvectors",
+    )
     _tables(parser)
 
 
 def _select_k(parser: argparse.ArgumentParser) -> None:
     _graph_file(parser)
     add = parser.add_argument
-    add("--k-min", type=int, metavar="K", help="the fewest parts to try (default: 2)")
+    add(
+        "--k-min",
+        type=int,
+        metavar="K",
+        help="the fewest parts to try (default: 1, or 2 with the paper's criteria)",
+    )
     add("--k-max", type=int, metavar="K", help="the most parts to try (default: 12)")
-    add("--criterion", help="the column of the table that decides (default: gap/bound)")
+    add("--criterion", help="the column of the table that decides (default: separation)")
     _results(parser, "the chosen partition", "each criterion against k")
+
+
+def _hierarchy(parser: argparse.ArgumentParser) -> None:
+    _graph_file(parser)
+    _effort(parser)
+    _table_output(parser, "each node's community at every level")
+    parser.add_argument(
+        "--plot", type=Path, metavar="IMAGE", help="draw the levels, as .png, .pdf or .svg"
+    )
+    _seed_and_quiet(parser)
+
+
+def _local(parser: argparse.ArgumentParser) -> None:
+    _graph_file(parser)
+    parser.add_argument("nodes", nargs="+", metavar="NODE", help="the nodes to start from")
+    _table_output(parser, "the community's nodes")
+    _seed_and_quiet(parser)
+
+
+def _compare(parser: argparse.ArgumentParser) -> None:
+    for name in "a", "b":
+        parser.add_argument(
+            name, type=Path, metavar=name.upper(), help="a table of nodes and their parts"
+        )
+    parser.add_argument("--encoding", metavar="NAME", help="of the text (default: utf-8)")
 
 
 # Each runs the function of its name in `commands`.
@@ -93,6 +150,10 @@ COMMANDS = {
     "partition": ("find communities or a low cut, and print each node's part", _partition),
     "score": ("measure a partition, and compare it with known labels", _score),
     "select-k": ("compare numbers of parts, and choose one", _select_k),
+    "hierarchy": ("find communities at every scale, and print a column for each", _hierarchy),
+    "local": ("find the community around some nodes", _local),
+    "compare": ("score how far two partitions agree, and match their parts", _compare),
+    "segment": (segment.SUMMARY, segment.add_options),
 }
 
 
@@ -101,6 +162,23 @@ def _results(parser: argparse.ArgumentParser, saved: str, drawn: str) -> None:
     add("-o", "--output", type=Path, metavar="OUT", help=f"save {saved} as .csv, .graphml or .gexf")
     add("--plot", type=Path, metavar="IMAGE", help=f"draw {drawn}, as .png, .pdf or .svg")
     _tables(parser)
+    _seed_and_quiet(parser)
+
+
+def _effort(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--effort", choices=("fast", "default", "thorough"), help="how long to search"
+    )
+
+
+def _table_output(parser: argparse.ArgumentParser, saved: str) -> None:
+    parser.add_argument(
+        "-o", "--output", "--table", dest="table", type=Path, metavar="CSV", help=f"save {saved}"
+    )
+
+
+def _seed_and_quiet(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--seed", type=int, default=0, help="the random seed (default: 0)")
     add("-q", "--quiet", action="store_true", help="show no summary and no progress bar")
 
@@ -109,6 +187,7 @@ def _tables(parser: argparse.ArgumentParser) -> None:
     add = partial(parser.add_argument, type=Path, metavar="CSV")
     add("--community-table", help="save each part's size, conductance and leading members")
     add("--node-table", help="save each node's part, confidence and participation")
+    add("--memberships", help="save the probability of each node's being in each part")
 
 
 def _graph_file(parser: argparse.ArgumentParser) -> None:
@@ -154,6 +233,8 @@ def _delimiter(text: str) -> str:
 def _method_problem(options: argparse.Namespace) -> str | None:
     if options.command != "partition":
         return None
+    if options.k is not None and options.resolution is not None:
+        return "give -k or --resolution, not both"
     if options.k is None and options.method != "communities":
         return f"--method {options.method} needs -k"
     for name in sorted(set().union(*METHOD_OPTIONS.values())):

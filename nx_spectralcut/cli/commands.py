@@ -6,12 +6,13 @@ A new one is a function here, named as the command is, and a row of `arguments.C
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
 import nx_spectralcut as spectralcut
-from nx_spectralcut.adapters.files.partition_tables import partition_csv
+from nx_spectralcut.adapters.files.partition_tables import partition_csv, read_free_labels
 from nx_spectralcut.adapters.files.source import naming_file
 from nx_spectralcut.cli.arguments import METHOD_OPTIONS
 from nx_spectralcut.cli.inputs import read_network
@@ -19,10 +20,12 @@ from nx_spectralcut.cli.results import (
     as_json,
     as_text,
     draw_network,
+    print_or_save,
     save_partition,
     save_plot,
     save_tables,
 )
+from nx_spectralcut.cli.segment import segment as segment
 from nx_spectralcut.cli.summary import summarise
 from nx_spectralcut.graph.support import support
 
@@ -34,6 +37,8 @@ def partition(options: Namespace) -> tuple[str, str]:
     keywords = _given(options, "seed", *METHOD_OPTIONS[options.method])
     if options.fixed:
         keywords["fixed"] = network.read_labels(options.fixed)
+    if options.initial:
+        keywords["initial"] = network.read_known_labels(options.initial)
     find = _method(options.method)
     parts = find(network.graph, options.k, progress=_shows_progress(options), **keywords)
     save_partition(options, network, parts)
@@ -57,8 +62,8 @@ def score(options: Namespace) -> tuple[str, str]:
     facts = summarise(network, parts)
     truth = network.read_truth(options.truth) if options.truth else {}
     if options.bound and facts["mncut"] is not None:
-        certificate = spectralcut.certify_partition(network.graph, parts)
-        for name in "lower_bound", "gap", "eigengap", "max_distance":
+        certificate = spectralcut.certify_partition(network.graph, parts, bound=options.bound)
+        for name in "lower_bound", "gap", "ratio", "eigengap", "max_distance":
             facts[name] = getattr(certificate, name)
     if truth:
         shared = {node: labels[node] for node in truth}
@@ -83,6 +88,46 @@ def select_k(options: Namespace) -> tuple[str, str]:
     table = {"ks": list(selection.ks), "criteria": criteria}
     output = as_json(facts | table) if options.json else f"{selection}\n"
     return output, "" if options.quiet else as_text(facts)
+
+
+def hierarchy(options: Namespace) -> tuple[str, str]:
+    network, keywords = read_network(options), _given(options, "effort", "seed")
+    found = spectralcut.community_hierarchy(
+        network.graph, progress=_shows_progress(options), **keywords
+    )
+    levels = found.to_array().T.tolist()
+    if options.plot:
+        save_plot(options.plot, partial(spectralcut.plot.hierarchy, found))
+    columns = {f"level_{position}": labels for position, labels in enumerate(levels)}
+    output = print_or_save(options.table, network.table(network.graph.nodes, columns))
+    if options.json:
+        scales = {"resolutions": found.resolutions.tolist(), "stability": found.stability.tolist()}
+        output = as_json(
+            {"levels": list(map(network.members, levels)), **scales, "chosen": found.chosen}
+        )
+    return output, "" if options.quiet else f"{found}\n"
+
+
+def local(options: Namespace) -> tuple[str, str]:
+    network = read_network(options)
+    found = set(
+        spectralcut.local_community(network.graph, network.find(options.nodes), seed=options.seed)
+    )
+    members = [node for node in network.graph if node in found]
+    output, facts = print_or_save(options.table, network.table(members, {})), {"size": len(members)}
+    return as_json(
+        facts | {"nodes": members}
+    ) if options.json else output, "" if options.quiet else as_text(facts)
+
+
+def compare(options: Namespace) -> tuple[str, str]:
+    a, b = (read_free_labels(path, options.encoding) for path in (options.a, options.b))
+    facts = asdict(spectralcut.compare_partitions(a, b))
+    if options.json:
+        return as_json(facts), ""
+    return as_text(
+        facts | {"matching": [f"{new}:{old}" for new, old in facts["matching"].items()]}
+    ), ""
 
 
 def _given(options: Namespace, *names: str) -> dict[str, Any]:

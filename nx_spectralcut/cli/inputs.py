@@ -2,7 +2,7 @@
 
 import warnings
 from argparse import Namespace
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 from nx_spectralcut.adapters.files.contents import Contents, Options
-from nx_spectralcut.adapters.files.partition_tables import read_labels
+from nx_spectralcut.adapters.files.partition_tables import NodeIndex, read_labels, table_csv
 from nx_spectralcut.adapters.files.reading import read_file
 from nx_spectralcut.adapters.files.source import line_error, naming_file
 from nx_spectralcut.adapters.partitions import to_labels
@@ -56,6 +56,22 @@ class Network(NamedTuple):
             for line, name in unknown:
                 raise line_error(line, f"the graph has no node {name!r}")
         return known
+
+    def read_known_labels(self, path: Path) -> dict[Hashable, str]:
+        """A table's labels for the graph's nodes, whatever others it has."""
+        return read_labels(path, self.contents, self.encoding).known
+
+    def find(self, names: Sequence[str]) -> list[Hashable]:
+        """The nodes with these ids, or these names of the file's own."""
+        nodes = list(map(NodeIndex(self.contents).find, names))
+        if None in nodes:
+            raise nx.NetworkXError(f"the graph has no node {names[nodes.index(None)]!r}")
+        return nodes
+
+    def table(self, nodes: Sequence[Hashable], columns: Mapping[str, Sequence[Any]]) -> str:
+        """CSV with a row for each of `nodes`, and the file's own names last."""
+        own = {"name": [names[node] for node in nodes]} if (names := self.names()) else {}
+        return table_csv({"node": list(map(str, nodes)), **columns, **own})
 
     def read_truth(self, path: Path) -> dict[Hashable, str]:
         """Published labels often cover more or fewer nodes than the edges do: use those in both."""

@@ -11,7 +11,7 @@ import nx_spectralcut as spectralcut
 from nx_spectralcut.adapters.files.atomic import atomic_writer
 from nx_spectralcut.adapters.files.export import export
 from nx_spectralcut.adapters.files.partition_tables import partition_csv, table_csv
-from nx_spectralcut.api.description import describe_partition
+from nx_spectralcut.adapters.partitions import to_named_labels
 from nx_spectralcut.cli.arguments import GRAPH_SUFFIXES
 from nx_spectralcut.cli.inputs import Network
 from nx_spectralcut.runtime.extras import import_extra
@@ -42,10 +42,12 @@ def save_partition(options: Namespace, network: Network, parts: Any) -> None:
 
 
 def save_tables(options: Namespace, network: Network, parts: Any) -> None:
-    """The two tables of `describe_partition`, with the file's own names."""
+    """The memberships, and the two tables of `describe_partition`, with the file's own names."""
+    if options.memberships:
+        save_text(options.memberships, _memberships_csv(network, parts))
     if not (options.community_table or options.node_table):
         return
-    description, names = describe_partition(network.graph, parts), network.names()
+    description, names = spectralcut.describe_partition(network.graph, parts), network.names()
     if options.community_table:
         columns = description.communities.reset_index().to_dict("list")
         name = (names or {}).get
@@ -53,10 +55,25 @@ def save_tables(options: Namespace, network: Network, parts: Any) -> None:
         columns["leading_members"] = [" / ".join(str(name(n, n)) for n in some) for some in leaders]
         save_text(options.community_table, table_csv(columns))
     if options.node_table:
-        columns = {"node": list(map(str, network.graph))} | description.nodes.to_dict("list")
-        save_text(
-            options.node_table, table_csv(columns | ({"name": [*names.values()]} if names else {}))
-        )
+        columns = description.nodes.to_dict("list")
+        save_text(options.node_table, network.table(network.graph.nodes, columns))
+
+
+def _memberships_csv(network: Network, parts: Any) -> str:
+    found = spectralcut.community_memberships(network.graph, parts)
+    entries, names = found.probabilities.tocoo(), to_named_labels(parts, network.graph.terms)[1]
+    columns = {
+        "community": [names[part] for part in entries.col.tolist()],
+        "probability": entries.data.round(4).tolist(),
+    }
+    return network.table([found.nodes[row] for row in entries.row.tolist()], columns)
+
+
+def print_or_save(path: Path | None, text: str) -> str:
+    """What is left to print."""
+    if path:
+        save_text(path, text)
+    return "" if path else text
 
 
 def save_text(path: Path, text: str) -> None:

@@ -4,6 +4,7 @@ Each function draws on `ax`, or on a new figure if none is given, and returns th
 """
 
 from nx_spectralcut.plot.curves import criteria, reweighting
+from nx_spectralcut.plot.levels import hierarchy
 from nx_spectralcut.plot.matrices import adjacency
 from nx_spectralcut.plot.network import communities
 from nx_spectralcut.plot.pixels import segments
@@ -14,6 +15,7 @@ __all__ = [
     "communities",
     "criteria",
     "embedding",
+    "hierarchy",
     "reweighting",
     "segments",
     "spectrum",

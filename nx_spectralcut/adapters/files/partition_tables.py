@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from itertools import dropwhile
 from pathlib import Path
@@ -26,6 +26,10 @@ _NEEDS_QUOTES = re.compile(r"[;|\t\r]|^[\s#%]|^sep=", re.MULTILINE)
 # Each in order of precedence.
 _NODE_HEADINGS = ("node", "nodeid", "id", "vertex", "name")
 _LABEL_HEADINGS = ("community", "modularityclass", "cluster", "part", "class", "group", "label")
+
+
+# From the text of a cell to its node, or to None.
+_Finder = Callable[[str], Hashable | None]
 
 
 class Labels(NamedTuple):
@@ -54,28 +58,43 @@ def partition_csv(contents: Contents, labels: Sequence[int]) -> str:
 def read_labels(path: Path, contents: Contents, encoding: str | None = None) -> Labels:
     """The labels that are not blank, from a table or, for numbered nodes, from one label a line."""
     with naming_file(path):
-        data = read_bytes(path)
-        # The command's own tables are UTF-8, whatever the graph was.
-        is_own = data.startswith(b"node,community")
-        table = Table(as_utf8(data, None if is_own else encoding), "," if is_own else None)
-        index = _NodeIndex(contents)
-        rows = _named_rows(table, index)
-        are_numbers = most(is_number(label) for _, _, label in rows if label.strip())
-        labels = Labels({}, [])
-        for line, name, cell in rows:
-            label = whole_number(name_key(cell))
-            if label and are_numbers and not (label.isascii() and is_number(label)):
-                cause = "is no number like the others; correct it, or leave it blank"
-                raise line_error(line, f"the label {label!r} {cause}")
-            if (node := index.find(name)) is None:
-                labels.unknown.append((line, name))
-            elif label and (earlier := labels.known.setdefault(node, label)) != label:
-                raise line_error(line, f"node {name!r} is in both {earlier!r} and {label!r}")
-        warn_of_letter_case(dict.fromkeys(labels.known.values()), "parts")
-        return labels
+        index = NodeIndex(contents)
+        return _labels(_named_rows(_read_table(path, encoding), index), index.find)
 
 
-class _NodeIndex:
+def read_free_labels(path: Path, encoding: str | None = None) -> dict[Hashable, str]:
+    """The same with no graph to say which cells are nodes, so the table needs its headings."""
+    with naming_file(path):
+        table = _read_table(path, encoding)
+        advice = "give it a header that names 'node' and 'community'"
+        rows = _rows_in_columns(table, lambda _: None, advice)
+        return _labels(rows, lambda name: whole_number(name_key(name))).known
+
+
+def _read_table(path: Path, encoding: str | None) -> Table:
+    data = read_bytes(path)
+    # The command's own tables are UTF-8, whatever the graph was.
+    is_own = data.startswith(b"node,community")
+    return Table(as_utf8(data, None if is_own else encoding), "," if is_own else None)
+
+
+def _labels(rows: list[tuple[int, str, str]], find: _Finder) -> Labels:
+    are_numbers = most(is_number(label) for _, _, label in rows if label.strip())
+    labels = Labels({}, [])
+    for line, name, cell in rows:
+        label = whole_number(name_key(cell))
+        if label and are_numbers and not (label.isascii() and is_number(label)):
+            cause = "is no number like the others; correct it, or leave it blank"
+            raise line_error(line, f"the label {label!r} {cause}")
+        if (node := find(name)) is None:
+            labels.unknown.append((line, name))
+        elif label and (earlier := labels.known.setdefault(node, label)) != label:
+            raise line_error(line, f"node {name!r} is in both {earlier!r} and {label!r}")
+    warn_of_letter_case(dict.fromkeys(labels.known.values()), "parts")
+    return labels
+
+
+class NodeIndex:
     """Finds a node by the text that was written for it, how that looks, or its own name."""
 
     def __init__(self, contents: Contents) -> None:
@@ -99,14 +118,16 @@ def _escaped(name: str) -> str:
     return f"'{name}" if _FORMULA.match(name) else name
 
 
-def _named_rows(table: Table, index: _NodeIndex) -> list[tuple[int, str, str]]:
+def _named_rows(table: Table, index: NodeIndex) -> list[tuple[int, str, str]]:
     """The line, node and label of each row."""
     # Pajek's .clu files have lines such as "*Vertices 6" above the labels.
     sample = list(dropwhile(lambda row: _PAJEK_LINE.match(row[1][0]), table.sample))
     if not sample or any(len(cells) > 1 for _, cells in sample):
-        first_line, width, named, labelled = _find_columns(table, index)
-        records = table.rows(first_line, width, [])
-        return [(line, cells[named], cells[labelled]) for line, cells in records]
+        advice = (
+            f"found no row of a node of the graph, such as {index.contents.nodes[0]!r}, and its "
+            "label; give two columns in that order, or a header that names 'node' and 'community'"
+        )
+        return _rows_in_columns(table, index.find, advice)
     rows, nodes = list(table.rows(sample[0][0], 1, None)), index.contents.nodes
     if not index.contents.is_numbered:
         raise line_error(rows[0][0], f"expected a node and its label, but found {rows[0][1]}")
@@ -115,13 +136,20 @@ def _named_rows(table: Table, index: _NodeIndex) -> list[tuple[int, str, str]]:
     return [(row[0], _escaped(str(node)), row[1][0]) for row, node in zip(rows, nodes, strict=True)]
 
 
-def _find_columns(table: Table, index: _NodeIndex) -> tuple[int, int, int, int]:
+def _rows_in_columns(table: Table, find: _Finder, advice: str) -> list[tuple[int, str, str]]:
+    if (found := _find_columns(table, find)) is None:
+        raise nx.NetworkXError(advice)
+    first_line, width, named, labelled = found
+    return [(line, row[named], row[labelled]) for line, row in table.rows(first_line, width, [])]
+
+
+def _find_columns(table: Table, find: _Finder) -> tuple[int, int, int, int] | None:
     """The first line of data, the number of columns, and those of the nodes and the labels."""
     for position, (line, cells) in enumerate(table.sample):
         keys, below = list(map(heading_key, cells)), table.sample[position + 1 :]
         named = [keys.index(heading) for heading in _NODE_HEADINGS if heading in keys]
         labelled = [keys.index(heading) for heading in _LABEL_HEADINGS if heading in keys]
-        is_node = index.find(cells[0]) is not None
+        is_node = find(cells[0]) is not None
         if named and (labelled or not is_node) and len(cells) > 1:
             others = [column for column in range(len(cells)) if column != named[0]]
             # Gephi's "Label" is a node's name, and a column that never repeats groups nothing.
@@ -137,7 +165,4 @@ def _find_columns(table: Table, index: _NodeIndex) -> tuple[int, int, int, int]:
             (top, (name, label)), *rest = (row for row in table.sample if len(row[1]) == 2)
             is_header = not name.isdigit() and all(label != row[1][1] for row in rest)
             return rest[0][0] if top < line and is_header else top, 2, 0, 1
-    raise nx.NetworkXError(
-        f"found no row of a node of the graph, such as {index.contents.nodes[0]!r}, and its label; "
-        "give two columns in that order, or a header that names 'node' and 'community'"
-    )
+    return None
