@@ -31,6 +31,10 @@ logger = logging.getLogger(__name__)
 _TOLERANCE = 2e-4
 # Rough vectors guide better than exact ones, as they mix in the many that are nearly as low.
 _GUIDING_TOLERANCE = 0.2
+# But walks follow the graph's own vectors, where a false peak would cut a long walk short.
+_COMPASS_TOLERANCE = 1e-4
+# Once in this many rounds, walks follow the latest vectors instead, which show what is still low.
+_COMPASS_PERIOD = 3
 _LEAST_EXTRA_VECTORS = 4
 # How sharply a vector's weight falls as its eigenvalue passes the k lowest.
 _SHARPNESS = 10
@@ -86,7 +90,7 @@ def routed_graph(graph: Graph, k: int, rng: np.random.Generator) -> Graph:
             routed,
             count,
             rng=rng,
-            tolerance=_GUIDING_TOLERANCE,
+            tolerance=_COMPASS_TOLERANCE if guesses is None else _GUIDING_TOLERANCE,
             masses=graph.volumes,
             guesses=guesses,
         )
@@ -94,14 +98,13 @@ def routed_graph(graph: Graph, k: int, rng: np.random.Generator) -> Graph:
         return pairs.vectors, _weighted(pairs, k, graph)
 
     vectors, worth = guide(graph, None)
-    market, first_compass = Market(edges, worth), worth
+    market, own_compass = Market(edges, worth), worth
     for done in range(effort.rounds):
         if done:
             routed = shortcut_graph(edges, market.spare, market.paths, market.flows, node_count)
             vectors, worth = guide(routed, vectors)
             market.revalue(worth)
-        # The graph's own vectors are smooth, and lead far. The latest show what is still low.
-        compass = worth.smoothed(graph) if done % 2 else first_compass
+        compass = own_compass if (done + 1) % _COMPASS_PERIOD else worth.smoothed(graph)
         market.admit(_explore(graph, market, compass, worth, effort, rng), worth)
         market.settle()
         report_step("routing")

@@ -21,7 +21,7 @@ _RESPONSE = 0.7
 _LEAST_SHARE, _LEAST_WORTH = 1e-3, 1e-30
 # New paths start with flows that would cost this share of all capacity, and that fill at most
 # this share of an edge.
-_NEW_SPENDING, _NEW_FILLING = 0.1, 0.5
+_NEW_SPENDING, _NEW_FILLING = 0.05, 0.5
 # A path is dropped when both its budget and its filling are under this share of the mean.
 _NEGLIGIBLE = 0.1
 _PRICE_STEPS, _MOMENTUM, _LARGEST_FACTOR = 4, 0.5, 1e3
