@@ -2,21 +2,36 @@
 
 import argparse
 import warnings
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
 import nx_spectralcut as sc
-from benchmarks import bound, classical, communities, cuts, generators, interfaces, scale
+from benchmarks import generators, scale
 
+# Each is a module and its function. They are imported when run, as each needs other peers.
 SECTIONS = {
-    "cuts": cuts.run,
-    "bound": bound.run,
-    "classical": classical.run,
-    "interfaces": interfaces.run,
-    "start-up": interfaces.start_up,
-    "communities": communities.run,
-    "scale": scale.run,
+    "cuts": "cuts.run",
+    "stages": "stages.run",
+    "classical": "classical.run",
+    "bound": "bound.run",
+    "routes": "routes.run",
+    "routed": "routed.run",
+    "routed-times": "routed.times",
+    "choosing-k": "choosing_k.run",
+    "communities": "communities.run",
+    "communities-times": "communities.times",
+    "communities-generated": "communities.generated",
+    "conventions": "communities.conventions",
+    "hierarchy": "kinds.hierarchy",
+    "memberships": "kinds.memberships",
+    "warm-starts": "kinds.warm_starts",
+    "signs-and-sides": "kinds.signs_and_sides",
+    "local": "local.run",
+    "interfaces": "interfaces.run",
+    "start-up": "interfaces.start_up",
+    "scale": "scale.run",
 }
 
 
@@ -31,9 +46,7 @@ def compile_kernels():
 
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument(
-        "data", type=Path, help="a folder of NAME.npz, NAME.labels.npy and peer-cuts.csv"
-    )
+    parser.add_argument("data", type=Path, help="the folder that docs/benchmarks.md describes")
     parser.add_argument(
         "sections", nargs="*", default=["cuts"], help=f"any of {', '.join(SECTIONS)}"
     )
@@ -59,7 +72,8 @@ def main():
     compile_kernels()
     for name in options.sections:
         print(f"\n## {name}")
-        SECTIONS[name](options)
+        module, function = SECTIONS[name].split(".")
+        getattr(import_module(f"benchmarks.{module}"), function)(options)
 
 
 if __name__ == "__main__":

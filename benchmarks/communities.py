@@ -1,81 +1,98 @@
-"""Adjusted mutual information with known communities, beside Leiden, Louvain and scikit-learn."""
+"""`spectral_communities` beside its peers: agreement with known groups, modularity and time."""
 
 from functools import partial
 
-import networkx as nx
 import numpy as np
-from sklearn.cluster import spectral_clustering
+from scipy import sparse
 from sklearn.datasets import load_digits, make_moons
-from sklearn.metrics import adjusted_mutual_info_score as ami
 
 import nx_spectralcut as sc
-from benchmarks import data, generators, peers
+from benchmarks import community_peers as peers
+from benchmarks import data, generators
+from benchmarks.community_peers import ami
 from benchmarks.tables import geometric_mean, header, row
-from benchmarks.timing import best_time, timed, timed_within
+from benchmarks.timing import best_time
 
 SEEDS = range(5)
-TIMED_EDGES = 50_000
+LARGE_EDGES = 100_000
+PEERS = {
+    "leiden": "Leiden",
+    "leiden_at_k": "Leiden at k",
+    "infomap": "Infomap",
+    "plm": "PLM",
+    "planted_partition": "PPBlockState",
+}
+
+
+def is_held_out(position):
+    """Every third labelled network was set aside before the method was designed."""
+    return position % 3 == 2
 
 
 def run(options):
-    _real(options)
+    """Mean AMI over five seeds, beside the peers' recorded scores."""
+    titles = [*PEERS.values(), "k chosen", "k given"]
+    header("Network", "k", *titles, "Chosen k")
+    groups = {"Held out": [], "Used in design": [], "All": []}
+    for position, (known, A, truth) in enumerate(data.labelled_networks(options.data)):
+        k = int(known["k"])
+        answers = [[sc.spectral_communities(A, own, seed=s) for s in SEEDS] for own in (None, k)]
+        scores = [float(known[peer] or "nan") for peer in PEERS]
+        scores += [np.mean([ami(truth, labels) for labels in runs]) for runs in answers]
+        name = known["graph"] + "*" * is_held_out(position)
+        row(name, k, *(f"{score:.3f}" for score in scores), answers[0][0].max() + 1)
+        for group in "All", "Held out" if is_held_out(position) else "Used in design":
+            groups[group].append(scores)
+    header("Networks", "Count", *titles, "Worst: chosen - Leiden", "given - Leiden at k")
+    for group, scores in groups.items():
+        worst = (np.array(scores)[:, -2:] - np.array(scores)[:, :2]).min(axis=0)
+        row(group, len(scores), *(f"{score:.3f}" for score in [*np.mean(scores, axis=0), *worst]))
+
+
+def times(options):
+    """On every real graph of over 100,000 edges. Building the peers' graphs is not counted."""
+    graphs = {name: (A, 8) for name, A in data.real_graphs(options.data, LARGE_EDGES)}
+    for known, A, _ in data.labelled_networks(options.data):
+        if A.nnz / 2 > LARGE_EDGES:
+            graphs[known["graph"]] = A, int(known["k"])
+    titles = "k chosen / Leiden", "k given / Leiden", "fast / the faster peer", "Its modularity"
+    header("Graph", "Leiden, s", "PLM, s", *titles)
+    table = []
+    for name, (A, k) in graphs.items():
+        graph = peers.as_igraph(A)
+        leiden, theirs = best_time(partial(peers.leiden, graph, iterations=2))
+        plm = best_time(partial(peers.plm, peers.as_networkit(A)))[0]
+        ours = [best_time(partial(sc.spectral_communities, A, own))[0] for own in (None, k)]
+        fast, labels = best_time(partial(sc.spectral_communities, A, effort="fast"))
+        share = peers.modularity(graph, labels) / peers.modularity(graph, theirs)
+        table.append([ours[0] / leiden, ours[1] / leiden, fast / min(leiden, plm), share])
+        row(name, leiden, plm, *table[-1])
+    row("**Mean**", "", "", *map(geometric_mean, np.transpose(table)))
+
+
+def conventions(options):
+    """Whole graphs, with all their components. Any broken convention is an error."""
+    ks = 2, 3, 8, 32, None
+    header("Graph", *(f"k = {k}: smallest, largest, modularity" for k in ks))
+    for path in sorted((options.data / "graphs").glob("*.npz")):
+        A, cells = data.whole_graph(options.data, path.stem), []
+        components = sparse.csgraph.connected_components(A)[1]
+        for k in ks:
+            labels = sc.spectral_communities(A, k)
+            table = sc.describe_partition(A, labels).communities
+            assert k in (None, len(table)), (path.stem, k)
+            # Only whole components may be left over, and they all join one community.
+            assert (table["pieces"] > 1).sum() <= bool(k and components.any()), (path.stem, k)
+            assert table["pieces"].sum() == len(set(zip(labels, components, strict=True)))
+            assert k is None or table["size"].min() > 1, (path.stem, k)
+            modularity = peers.modularity(peers.as_igraph(A), labels)
+            cells.append(f"{table['size'].min():,}, {table['size'].max():,}, {modularity:.2f}")
+        row(path.stem, *cells)
+
+
+def generated(_):
     _generated()
     _random()
-
-
-def _real(options):
-    titles = (
-        "Leiden",
-        "Louvain",
-        "scikit-learn",
-        "k given",
-        "k chosen",
-        "Whole, k given",
-        "Whole, k chosen",
-    )
-    header("Network", "k", *titles, "Chosen k")
-    scores, times = [], []
-    for path in sorted(options.data.glob("*.labels.npy")):
-        name = path.name.removesuffix(".labels.npy")
-        whole = data.whole_graph(options.data, name)
-        A, nodes = generators.largest_component(whole)
-        truth, G = np.load(path)[nodes], nx.from_scipy_sparse_array(A)
-        k = len(np.unique(truth))
-        louvain_seconds, louvain = timed(partial(nx.community.louvain_communities, G, seed=0))
-        louvain = {node: label for label, part in enumerate(louvain) for node in part}
-        options_sk = {
-            "n_clusters": k,
-            "eigen_solver": "amg" if len(G) > 5000 else "arpack",
-            "assign_labels": "cluster_qr",
-        }
-        _, learned = timed_within(
-            options.timeout, partial(spectral_clustering, A, random_state=0, **options_sk)
-        )
-        chosen = [sc.spectral_communities(A, seed=seed) for seed in SEEDS]
-        answers = [
-            [peers.leiden(A, seed) for seed in SEEDS],
-            [[louvain[node] for node in G]],
-            [] if learned is None else [learned],
-            [sc.spectral_communities(A, k, seed=seed) for seed in SEEDS],
-            chosen,
-            *(
-                [sc.spectral_communities(whole, given, seed=seed)[nodes] for seed in SEEDS]
-                for given in (k, None)
-            ),
-        ]
-        scores.append([np.mean([ami(truth, labels) for labels in runs]) for runs in answers])
-        row(name, k, *(f"{score:.3f}" for score in scores[-1]), chosen[0].max() + 1)
-        if A.nnz / 2 > TIMED_EDGES:
-            times.append(
-                [
-                    best_time(partial(sc.spectral_communities, G, given))[0] / louvain_seconds
-                    for given in (k, None)
-                ]
-            )
-    row("**Mean**", "", *(f"{score:.3f}" for score in np.mean(scores, axis=0)), "")
-    header("Time / louvain_communities", "Mean", "Worst")
-    for title, found in zip(("k given", "k chosen"), np.transpose(times), strict=True):
-        row(title, geometric_mean(found), float(found.max()))
 
 
 def _families():
@@ -128,7 +145,11 @@ def _generated():
             whole, truth = make(np.random.default_rng(100 + seed))
             A, nodes = generators.largest_component(whole)
             k, chosen = len(np.unique(truth[nodes])), sc.spectral_communities(A, seed=seed)
-            answers = peers.leiden(A, seed), sc.spectral_communities(A, k, seed=seed), chosen
+            answers = (
+                peers.leiden(peers.as_igraph(A), seed),
+                sc.spectral_communities(A, k, seed=seed),
+                chosen,
+            )
             scores.append([ami(truth[nodes], labels) for labels in answers])
             right += chosen.max() + 1 == k
         row(name, *(f"{score:.3f}" for score in np.mean(scores, axis=0)), f"{right}/{len(SEEDS)}")
@@ -140,4 +161,5 @@ def _random():
     shapes = [(count, degree) for count in (100, 1000, 5000) for degree in (3, 6, 20)] * 5
     for name, skew in ("Even degrees", None), ("Power-law degrees", 2.5):
         graphs = (generators.planted([count], degree, 1, rng, skew)[0] for count, degree in shapes)
-        row(name, f"{sum(not sc.spectral_communities(A).any() for A in graphs)}/{len(shapes)}")
+        whole = (generators.largest_component(A)[0] for A in graphs)
+        row(name, f"{sum(not sc.spectral_communities(A).any() for A in whole)}/{len(shapes)}")

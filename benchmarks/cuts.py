@@ -33,7 +33,7 @@ def run(options):
 
 def design(options):
     """The graphs that were in view when the solver's constants were chosen."""
-    real = _compare(data.real_graphs(options.data), data.best_peers(options.data), options.timeout)
+    real = _compare(data.real_graphs(options.data), data.best_peers(), options.timeout)
     _plot(real, options.images / "cut-against-time.png")
     _compare(data.generated_graphs())
 

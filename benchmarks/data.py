@@ -2,6 +2,7 @@
 
 import csv
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -10,26 +11,53 @@ from scipy.spatial.distance import pdist, squareform
 from benchmarks import generators
 
 KS = (2, 8, 32)
+RECORDED = Path(__file__).parent / "recorded"
+
+
+def find(folder, file):
+    for path in sorted(folder.rglob(file)):
+        return path
+    raise SystemExit(f"there is no {file} under {folder}")
 
 
 def whole_graph(folder, name):
-    return sparse.csr_array(sparse.load_npz(folder / f"{name}.npz")).astype(float)
+    return sparse.csr_array(sparse.load_npz(find(folder, f"{name}.npz"))).astype(float)
 
 
-def best_peers(folder):
+def labels(folder, name):
+    """Known groups, with -1 for unknown, and a column for each level if there are several."""
+    return np.load(find(folder, f"{name}.labels.npy"))
+
+
+def recorded(table):
+    with (RECORDED / f"{table}.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def best_peers():
     """The lowest recorded MNCut for each graph and k."""
-    with (folder / "peer-cuts.csv").open(newline="") as file:
-        return {
-            (row["graph"], int(row["k"])): float(row["best_peer"]) for row in csv.DictReader(file)
-        }
+    return {(row["graph"], int(row["k"])): float(row["best_peer"]) for row in recorded("cuts")}
 
 
 def real_graphs(folder, least_edges=0, most_edges=np.inf):
-    """The largest component of each graph in peer-cuts.csv."""
-    for name in dict.fromkeys(name for name, _ in best_peers(folder)):
+    """The largest component of each graph that has recorded cuts."""
+    for name in dict.fromkeys(name for name, _ in best_peers()):
         A = generators.largest_component(whole_graph(folder, name))[0]
         if least_edges < A.nnz / 2 <= most_edges:
             yield name, A
+
+
+def labelled_networks(folder):
+    """The recorded scores, the largest component and its labels, for each labelled network."""
+    for scores in recorded("communities"):
+        A, nodes = generators.largest_component(whole_graph(folder, scores["graph"]))
+        yield scores, A, labels(folder, scores["graph"])[nodes]
+
+
+def overlapping(folder, name):
+    """A graph, and the nodes of each of its known groups."""
+    cover = sparse.csr_array(sparse.load_npz(find(folder, f"{name}.cover.npz")).T)
+    return whole_graph(folder, name), np.split(cover.indices, cover.indptr[1:-1])
 
 
 @cache

@@ -1,17 +1,15 @@
 """`local_community` beside NetworKit's local methods: agreement with known groups, and time."""
 
-import argparse
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from benchmarks import generators
+from benchmarks.data import overlapping
 from benchmarks.tables import header, row
 from benchmarks.timing import best_time
-from nx_spectralcut import SpectralGraph
-from nx_spectralcut.api.local import local_community
+from nx_spectralcut import SpectralGraph, local_community
 
 # Only the even-numbered communities of these two networks were seen while the method was designed.
 DESIGNED_ON = "fb-ego-0", "com-amazon-1000"
@@ -57,12 +55,6 @@ def mean_f1(found, groups):
     return np.mean([np.mean([f1(answer, group) for answer in some]) for some, group in pairs])
 
 
-def overlapping(folder, name):
-    A = sparse.csr_array(sparse.load_npz(folder / f"{name}.npz")).astype(float)
-    cover = sparse.csr_array(sparse.load_npz(folder / f"{name}.cover.npz").T)
-    return A, np.split(cover.indices, cover.indptr[1:-1])
-
-
 def compare_agreement(folder):
     networks = {name: overlapping(folder, name) for name in (*DESIGNED_ON, UNSEEN)}
     calls = {name: methods(A) for name, (A, _) in networks.items()}
@@ -106,16 +98,5 @@ def compare_times(folder):
 
 
 def run(options):
-    compare_agreement(options.overlapping)
-    compare_times(options.overlapping)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("overlapping", type=Path, help="a folder of NAME.npz and NAME.cover.npz")
-    parser.add_argument("--only", choices=["agreement", "times"])
-    options = parser.parse_args()
-    if options.only:
-        {"agreement": compare_agreement, "times": compare_times}[options.only](options.overlapping)
-    else:
-        run(options)
+    compare_agreement(options.data)
+    compare_times(options.data)

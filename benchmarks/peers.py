@@ -1,19 +1,16 @@
-"""Other tools, at their best settings."""
+"""Other tools for cuts, at their best settings."""
 
 import multiprocessing
-import random
 import tempfile
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import igraph
 import kaminpar
 import numpy as np
 import pyamg  # noqa: F401 (so that no timed call has to import it)
 import pymetis
-from scipy import sparse
 from sklearn.cluster._spectral import cluster_qr
 from sklearn.manifold import spectral_embedding
 
@@ -114,11 +111,3 @@ def suits_factorisation(A, k, bound):
         or A.nnz < 3 * A.shape[0]
         or (A.nnz < 7 * A.shape[0] < 2e5 and bound < 0.003 * k)
     )
-
-
-def leiden(A, seed=0):
-    upper = sparse.triu(A).tocoo()
-    igraph.set_random_number_generator(random.Random(seed))
-    graph = igraph.Graph(A.shape[0], np.column_stack([upper.row, upper.col]).tolist())
-    found = graph.community_leiden("modularity", weights=upper.data.tolist(), n_iterations=10)
-    return np.array(found.membership)

@@ -48,7 +48,7 @@ STAGES = {
 
 
 def run(options):
-    best, ratios = data.best_peers(options.data), defaultdict(list)
+    best, ratios = data.best_peers(), defaultdict(list)
     for name, A in data.real_graphs(options.data, most_edges=_MOST_EDGES):
         for k in data.KS:
             for stage, method in STAGES.items():

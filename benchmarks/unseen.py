@@ -7,20 +7,19 @@ from scipy.spatial import Delaunay
 
 from benchmarks import data, generators
 
-# In the data folder, and in the folders of labelled networks beside it.
 REAL = (
     "amazon-photo",
     "amazon-computers",
-    "../labelled/undirected/blogcatalog",
-    "../labelled/undirected/coauthor-physics",
-    "../labelled/undirected/github-developers",
-    "../labelled/bipartite/classic3",
+    "blogcatalog",
+    "coauthor-physics",
+    "github-developers",
+    "classic3",
 )
 
 
 def real_graphs(folder):
     for name in REAL:
-        yield name.split("/")[-1], generators.largest_component(data.whole_graph(folder, name))[0]
+        yield name, generators.largest_component(data.whole_graph(folder, name))[0]
 
 
 def generated_graphs():

@@ -1,7 +1,5 @@
 """The functions that minimise MNCut."""
 
-import sys
-import warnings
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import Any
@@ -12,6 +10,7 @@ import numpy as np
 from nx_spectralcut.adapters.partitions import from_labels, to_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot
 from nx_spectralcut.api.arguments import check_choice, check_k, read_constraints, solving
+from nx_spectralcut.api.caller import warn_caller
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.api.steps import ReweightingStep, step_reporter
 from nx_spectralcut.graph.parts import Parts
@@ -287,20 +286,9 @@ def _answer(labels: Array, snapshot: SpectralGraph) -> Any:
     labels = labels.astype(np.intp)  # NumPy would convert them for each count and look-up.
     sizes = np.bincount(labels)
     if len(sizes) > 1 and sizes.max() > _FRINGE_SHARE * len(labels):
-        warnings.warn(
+        warn_caller(
             f"one part holds {sizes.max():,} of the {len(labels):,} nodes: this graph's lowest "
             "cut only trims its fringe. For communities, call spectral_communities",
             FringeCutWarning,
-            stacklevel=_callers_level(),
         )
     return from_labels(labels, snapshot.terms)
-
-
-def _callers_level() -> int:
-    """The stack level of the user's call, past this package and NetworkX's dispatcher."""
-    level, frame = 1, sys._getframe(1)
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith(
-        ("nx_spectralcut.", "networkx.")
-    ):
-        level, frame = level + 1, frame.f_back
-    return level

@@ -10,6 +10,7 @@ import numpy as np
 from nx_spectralcut.adapters.graph_tool_graphs import VertexTerms
 from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot, without_negative_edges
 from nx_spectralcut.adapters.terms import ArrayTerms, Terms
+from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.communities.local import grow_community
 from nx_spectralcut.graph.record import INDEX, Graph, Indices
 from nx_spectralcut.runtime.seeds import as_integer
@@ -18,6 +19,7 @@ from nx_spectralcut.runtime.seeds import as_integer
 _positive_graphs: WeakKeyDictionary[SpectralGraph, Graph] = WeakKeyDictionary()
 
 
+@dispatchable
 def local_community(G: Any, sources: Any, *, weight: Any = "weight", seed: Any = 0) -> Any:
     r"""Find the community around some nodes, without dividing the rest of the graph.
 

@@ -26,6 +26,9 @@ _COARSE_RESOLUTION, _FEW_NODES = 0.8, 100
 # Each step of a run lowers the resolution, so this bounds only runs on absurd ranges of weight.
 _MOST_LEVELS = 40
 _SAMPLED_CLUSTERS = 64
+_MOST_CYCLES = 8
+# In modularity: more than the luck of a run.
+_CLEARLY = 0.03
 # A level with less than this share of the best one's modularity is hardly ever chosen.
 _HOPELESS = 0.85
 # The next level goes on from each, and the chosen one is refined, so none need settle closely.
@@ -91,6 +94,52 @@ def ladder(
     ends = np.pad(agreements, apart, "symmetric") if len(agreements) else np.ones(2 * apart)
     stabilities = ((ends[apart:] + ends[:-apart]) / 2).tolist()
     return [Level(*level[:4], each) for level, each in zip(levels, stabilities, strict=True)]
+
+
+def grown(network: Network, level: Level, rng: np.random.Generator) -> Level:
+    """The level after as many cycles of refinement as gain."""
+    for _ in range(_MOST_CYCLES):
+        before, level = level, _improved(network, level, level.resolution, rng)
+        if level.modularity < before.modularity + _TOLERANCE:
+            break
+    return level
+
+
+def retrace(network: Network, levels: list[Level], best: int, rng: np.random.Generator) -> bool:
+    """Form the finer levels again from the `best`, if the runs have lagged behind the resolution.
+
+    Faint communities grow out of noise only at a low resolution, where some fuse. The sign is a
+    level that the next one beats at its own resolution. Return whether there was one.
+    """
+
+    def is_beaten(rung: Level, by: Level) -> bool:
+        own, other = (
+            level.modularity - (rung.resolution - 1) * _by_chance(network, level)
+            for level in (rung, by)
+        )
+        return other > own + _CLEARLY
+
+    rungs = (at for at in reversed(range(best)) if levels[at].resolution <= FINE_RESOLUTION)
+    lagging = next((at for at in rungs if is_beaten(levels[at], levels[at + 1])), None)
+    if lagging is None:
+        return False
+    level = levels[best]
+    for position in reversed(range(best)):
+        level = _improved(network, level, levels[position].resolution, rng)
+        if is_beaten(levels[position], level):
+            levels[position] = level
+        elif position < lagging:
+            break
+    return True
+
+
+def _by_chance(network: Network, level: Level) -> float:
+    return float(network.objective.summed(*level.grouping).within().sum()) / network.total
+
+
+def _improved(network: Network, level: Level, resolution: float, rng: np.random.Generator) -> Level:
+    grouping = improve(network.at(resolution), level.grouping, rng, splits=True)
+    return Level(resolution, *grouping, network.quality_of(grouping), level.stability)
 
 
 def _descend(

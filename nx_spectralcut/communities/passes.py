@@ -22,6 +22,7 @@ from nx_spectralcut.runtime.threads import checkpoint
 Grouping = tuple[Indices, int]
 
 _MOST_SWEEPS = 16
+_STEADY = 0.9
 _ENTRIES_PER_CALL = 2**23
 
 
@@ -66,18 +67,26 @@ def cores_of(network: Network, labels: Indices, rng: np.random.Generator) -> Gro
 
 
 def improve(
-    network: Network, grouping: Grouping, rng: np.random.Generator, cores: Indices | None = None
+    network: Network,
+    grouping: Grouping,
+    rng: np.random.Generator,
+    cores: Indices | None = None,
+    *,
+    splits: bool = False,
 ) -> Grouping:
     """Break the clusters into cores, and move those between them, level by level.
 
-    This is the refinement of Leiden's method. The first `cores` may be given.
+    This is the refinement of Leiden's method. The first `cores` may be given. With `splits`, the
+    largest cores are clustered afresh, so that a cluster of two fused communities comes apart.
     """
     labels, count = grouping
     cores, core_count = cores_of(network, labels, rng) if cores is None else compact(cores)
     if core_count < len(labels):
         coarse = restrict(labels, cores, core_count), count
-        labels, count = improve(network.contracted(cores, core_count), coarse, rng)
+        labels, count = improve(network.contracted(cores, core_count), coarse, rng, splits=splits)
         labels = labels.take(cores)
+    elif splits:
+        return climb(network, rng)
     return settle(network, (labels.copy(), count), rng)
 
 
@@ -90,13 +99,16 @@ def _sweep(
     tally = Tally(np.zeros(count), np.empty(node_count + 1, INDEX))
     order = visiting_order(0, node_count, rng)
     step = node_count // (1 + graph.entry_count // _ENTRIES_PER_CALL) + 1
+    gained = 0.0
     for _ in range(most):
-        gained = 0.0
+        before, gained = gained, 0.0
         for first in range(0, node_count, step):
             checkpoint()
             nodes = order[first : first + step]
             gained += move_nodes(graph, network.objective, nodes, node_count, clusters, tally)[1]
-        if not 2 * gained > (network.tolerance * network.total if len(clusters.pending) else 0):
+        # Faint communities grow from a few seeds, so gains that are small but steady count in full.
+        to_come = gained / (1 - min(gained / before, _STEADY)) if before > 0 else gained
+        if not 2 * to_come > (network.tolerance * network.total if len(clusters.pending) else 0):
             break
         if not len(clusters.pending):
             # Nearly every node moves in the first sweep, so marking neighbours would be waste.

@@ -5,17 +5,13 @@ import numpy as np
 from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.communities.network import Network
 from nx_spectralcut.communities.passes import Grouping, gather
-from nx_spectralcut.graph.components import _number_trees, _root
-from nx_spectralcut.graph.record import INDEX, Graph, Indices, row_blocks
-from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.graph.components import connected_components
+from nx_spectralcut.graph.record import INDEX, Graph, Indices
 
 
 def pieces(graph: Graph, labels: Indices) -> Grouping:
     """The connected pieces of each community."""
-    parents = np.arange(graph.node_count, dtype=INDEX)
-    for first, stop in row_blocks(graph.starts):
-        _join_neighbours(graph, labels, parents, first, stop)
-    return parents, _number_trees(parents)
+    return connected_components(graph, labels)[::-1]
 
 
 def connected(network: Network, grouping: Grouping, rng: np.random.Generator) -> Grouping:
@@ -38,19 +34,3 @@ def connected(network: Network, grouping: Grouping, rng: np.random.Generator) ->
             coarse.contracted(joined, remaining),
         )
     return parts, part_count
-
-
-@kernel
-def _join_neighbours(
-    graph: Graph, labels: Indices, parents: Indices, first: int, stop: int
-) -> None:
-    """Union-find in which a parent is never greater than its child."""
-    for node in range(first, stop):
-        root = node
-        for entry in range(graph.starts[node], graph.starts[node + 1]):
-            other = graph.neighbours[entry]
-            if other < node and labels[other] == labels[node]:
-                other = _root(parents, other)
-                if other < root:
-                    root, other = other, root
-                parents[other] = root

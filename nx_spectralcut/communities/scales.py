@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.communities.ladder import FINE_RESOLUTION, NO_MODULARITY, Level, ladder
+from nx_spectralcut.communities.ladder import (
+    FINE_RESOLUTION,
+    NO_MODULARITY,
+    Level,
+    grown,
+    ladder,
+    retrace,
+)
 from nx_spectralcut.communities.model import Description
 from nx_spectralcut.communities.passes import Grouping, climb, improve
 from nx_spectralcut.communities.spectral import (
@@ -26,6 +33,8 @@ logger = logging.getLogger(__name__)
 _REPRODUCIBLE = 0.78
 # In nats: odds of 20 to 1. Only in a tiny graph does that decide anything.
 _BENEFIT_OF_DOUBT = 3.0
+# Runs this stable have nothing left to find.
+_AGREED = 0.98
 _COMPARED_NODES = 2**14
 # Past this many, eigenvectors cost more than they add: with so many communities, an edge inside
 # one is strong evidence, and moves find them.
@@ -55,18 +64,36 @@ def find_scales(
     levels = ladder(network, study.sample, study.rng, runs=runs, finest=finest, fewest=k)
     best, description = _best_level(study, levels)
     logger.debug("resolution %.3g: %d communities, %s", *levels[best][0:3:2], description)
-    if regularization is None and (
-        description.is_ample or not study.effort.sweeps or _is_reproducible(study, levels, best)
+    spectrum = None
+    if regularization is not None or (
+        study.effort.sweeps and _is_doubtful(study, levels, best, description)
     ):
-        return Scales(levels, best, None, True)
-    most = min(MOST_VECTORS, max(2 * levels[best].k, k or 0) + 1)
-    spectrum = leading_vectors(study.network, k if k and k < most else 0, most, study.rng)
-    logger.debug("%d of %d eigenvectors stand out", spectrum.standing, spectrum.vectors.shape[1])
-    if regularization is not None:
-        count = spectrum.vectors.shape[1]
-        vectors = regularised_vectors(study.graph, count, regularization, study.rng)
-        spectrum = spectrum._replace(vectors=vectors)
+        spectrum = _spectrum(study, levels[best], k, regularization)
+        if spectrum.standing == spectrum.vectors.shape[1]:
+            # There are more communities than vectors, so the moves have to find them after all.
+            levels[best] = grown(network, levels[best], study.rng)
+            description = study.describe(levels[best].grouping)
+    is_settled = levels[best].stability > _AGREED and levels[best].k >= (k or 0)
+    if description.is_ample and not is_settled and retrace(network, levels, best, study.rng):
+        best, description = _best_level(study, levels)
     return Scales(levels, best, spectrum, description.saved > -_BENEFIT_OF_DOUBT)
+
+
+def _is_doubtful(study: Study, levels: list[Level], best: int, description: Description) -> bool:
+    # No belief propagation follows on a signed network, to undo what the moves made of noise.
+    return study.network.is_signed or not (
+        description.is_ample or _is_reproducible(study, levels, best)
+    )
+
+
+def _spectrum(study: Study, level: Level, k: int | None, regularization: float | None) -> Spectrum:
+    most = min(MOST_VECTORS, max(2 * level.k, k or 0) + 1)
+    spectrum = leading_vectors(study.network, k if k and k < most else 0, most, study.rng)
+    standing, count = spectrum.standing, spectrum.vectors.shape[1]
+    logger.debug("%d of %d eigenvectors stand out", standing, count)
+    if regularization is None:
+        return spectrum
+    return Spectrum(standing, regularised_vectors(study.graph, count, regularization, study.rng))
 
 
 def _best_level(study: Study, levels: list[Level]) -> tuple[int, Description]:

@@ -1,48 +1,40 @@
-"""Keeping NumPy's OpenBLAS on one thread while a solver runs.
+"""Keeping BLAS on one thread while a solver runs.
 
 Its threads make sums depend on the thread count, ignore `limit_threads`, and spin after each
-small call on the cores that the kernels need. threadpoolctl would add a required dependency.
+small call on the cores that the kernels need.
 """
 
-import ctypes
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any
 
-import numpy as np
-
-# As named in NumPy 2's wheels, NumPy 1's wheels, and conda's and Linux distributions' builds.
-_SYMBOLS = (
-    "scipy_openblas_{}_num_threads64_",
-    "openblas_{}_num_threads64_",
-    "openblas_{}_num_threads",
-)
+from threadpoolctl import ThreadpoolController
 
 _lock = threading.Lock()
-# The count that each running solver found. The first is the user's, and is restored last.
-_found: list[int] = []
+# The limit is the whole process's, so the first solver sets it and the last one lifts it.
+_limit = ExitStack()
+_running = 0
 
 
 @cache
-def _controls() -> tuple[Any, Any]:
-    library = ctypes.CDLL(np.linalg._umath_linalg.__file__)
-    for symbol in _SYMBOLS:
-        if hasattr(library, symbol.format("set")):
-            return library[symbol.format("get")], library[symbol.format("set")]
-    return int, int  # Another BLAS, which is left alone.
+def _libraries() -> ThreadpoolController:
+    """Finding them takes as long as solving a small graph. NumPy's is loaded by now."""
+    return ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """A context manager or decorator. It nests, and concurrent callers may overlap."""
-    get_count, set_count = _controls()
+    global _running
     with _lock:
-        _found.append(get_count())
-        set_count(1)
+        if not _running:
+            _limit.enter_context(_libraries().limit(limits=1))
+        _running += 1
     try:
         yield
     finally:
         with _lock:
-            set_count(_found.pop())
+            _running -= 1
+            if not _running:
+                _limit.close()

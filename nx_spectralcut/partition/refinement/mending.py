@@ -37,7 +37,8 @@ def mend(graph: Graph, parts: Parts, goal: Goal, style: Style, rng: np.random.Ge
         is_main = _main_pieces(parts, pieces)
         # A piece that is a whole component has nowhere better to go.
         strays = np.count_nonzero(pieces.cuts[~is_main])
-        excess, cost = goal.rank(parts)
+        # Under weights of very different sizes, the running totals may have rounded to nothing.
+        excess, cost = goal.rank(parts := measure(graph, parts.labels, parts.k))
         if (rank := (excess, cost * _MOST_COST if strays else cost)) < best_rank:
             best, best_rank = parts, rank
         if attempt == tries or strays > parts.k or best_rank <= (0, aim):
