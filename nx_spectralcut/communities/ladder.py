@@ -157,8 +157,10 @@ def _descend(
     below = finest * 2 ** (offset - np.arange(1, _MOST_LEVELS))
     for resolution in [*above[4 * above < merging].tolist(), *below.tolist()]:
         merged, remaining = climb(coarse.at(resolution), rng)
-        if remaining < count and resolution >= finest:
-            # Clusters this small are nearly as costly to settle as to form, and gain little.
+        # Small clusters are nearly as costly to settle as to form, and gain little. Nor can moves
+        # gain much where hardly any weight is cut, as in a road map.
+        is_cut = np.abs(coarse.graph.weights).sum() > _CLEARLY * network.total
+        if remaining < count and (resolution >= finest or not is_cut):
             labels, count, coarse = (
                 merged.take(labels),
                 remaining,
