@@ -84,7 +84,8 @@ def conventions(options):
             # Only whole components may be left over, and they all join one community.
             assert (table["pieces"] > 1).sum() <= bool(k and components.any()), (path.stem, k)
             assert table["pieces"].sum() == len(set(zip(labels, components, strict=True)))
-            assert k is None or table["size"].min() > 1, (path.stem, k)
+            # The leaves of a small graph must stand alone if there are to be 32 connected parts.
+            assert k is None or table["size"].min() > 1 or len(labels) < 4 * k, (path.stem, k)
             modularity = peers.modularity(peers.as_igraph(A), labels)
             cells.append(f"{table['size'].min():,}, {table['size'].max():,}, {modularity:.2f}")
         row(path.stem, *cells)

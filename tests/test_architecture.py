@@ -15,6 +15,7 @@ LAYERS = [
     {"quality"},
     {"partition"},
     {"communities"},
+    {"sharded"},
     {"adapters"},
     {"api", "builders"},
     {"backend", "plugin", "plot", "estimator"},

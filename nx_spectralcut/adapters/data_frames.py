@@ -42,6 +42,23 @@ def end_columns(table: Any) -> tuple[Hashable, Hashable]:
     return source, target
 
 
+def edge_columns(table: Any, weight: Hashable | None) -> tuple[Hashable, Hashable, Hashable | None]:
+    """The names of the ends' columns, and of the weights' if there is one. No row is read."""
+    source, target = _find(table, "source"), _find(table, "target")
+    if source is None or target is None:
+        raise nx.NetworkXError(
+            f"edges need the columns 'source' and 'target'; the table has {_some(table.columns)}"
+        )
+    return source, target, _weight_column(table, weight)
+
+
+def as_weights(column: Any) -> Array:
+    """Floats, or objects that are still to be checked."""
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(np.float64, na_value=np.nan)
+    return column.to_numpy(object)
+
+
 def as_adjacency(table: Any) -> Any:
     """`table` with its columns in the order of its rows, or None if they have other labels."""
     rows, columns = table.index, table.columns
@@ -143,15 +160,15 @@ def _check_distinct(labels: Any) -> None:
 
 
 def _weights(table: Any, weight: Hashable | None) -> Array:
+    name = _weight_column(table, weight)
+    return np.ones(len(table)) if name is None else as_weights(_column(table, name))
+
+
+def _weight_column(table: Any, weight: Hashable | None) -> Hashable | None:
     name = _find(table, DEFAULT_WEIGHT) if weight == DEFAULT_WEIGHT else weight
-    if name is None:
-        return np.ones(len(table))
-    if name not in table.columns:
+    if name is not None and name not in table.columns:
         raise unknown_weight(name, table.columns)
-    column = _column(table, name)
-    if column.dtype.kind in "biuf":
-        return column.to_numpy(np.float64, na_value=np.nan)
-    return column.to_numpy(object)
+    return name
 
 
 def _find(table: Any, name: str) -> Hashable | None:

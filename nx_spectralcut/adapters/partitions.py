@@ -11,6 +11,7 @@ import numpy as np
 from networkx.algorithms.community.quality import NotAPartition
 
 from nx_spectralcut.adapters.graph_tool_graphs import VertexTerms
+from nx_spectralcut.adapters.libraries import refuse_dask
 from nx_spectralcut.adapters.terms import SeriesTerms, Terms
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import INDEX, Array, Indices
@@ -62,6 +63,7 @@ class Labelling(NamedTuple):
 
 
 def read_labelling(parts: Any) -> Labelling:
+    refuse_dask(parts)
     if hasattr(parts, "get_graph"):  # A graph-tool property map.
         if parts.key_type() != "v" or (owner := parts.get_graph()) is None:
             raise InvalidPartition("a property map of parts must label a living graph's vertices")

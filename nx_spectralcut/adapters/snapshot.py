@@ -1,6 +1,5 @@
 """`SpectralGraph`, through which every input reaches the numerical layers."""
 
-import sys
 from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -15,6 +14,7 @@ from nx_spectralcut.adapters import (
     matrices,
     networkx_graphs,
 )
+from nx_spectralcut.adapters.libraries import is_a, refuse_dask
 from nx_spectralcut.adapters.terms import ArrayTerms, SeriesTerms, Terms
 from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, check_weight_name
 from nx_spectralcut.graph.record import Array, Floats, Graph
@@ -123,7 +123,8 @@ class SpectralGraph:
         >>> multiway_ncut(S, 2).to_dict()
         {'a': 0, 'b': 0, 'c': 1, 'd': 1}
         """
-        if not _is_a(table, "pandas", "DataFrame"):
+        refuse_dask(table)
+        if not is_a(table, "pandas", "DataFrame"):
             raise nx.NetworkXError(f"expected a pandas DataFrame, not {type(table).__name__}")
         check_weight_name(weight)
         terms, sources, targets, weights, sides = data_frames.read_edges(
@@ -157,8 +158,9 @@ class SpectralGraph:
         >>> rows.tolist(), columns.tolist()
         ([0, 1], [0, 0, 1])
         """
+        refuse_dask(B)
         terms: Terms
-        if _is_a(B, "pandas", "DataFrame"):
+        if is_a(B, "pandas", "DataFrame"):
             edges = matrices.convert_biadjacency(data_frames.values(B))
             terms = SeriesTerms(data_frames.join_sides(B.index, B.columns, ("row", "column")))
         else:
@@ -249,7 +251,8 @@ def as_snapshot(G: Any, weight: Any, *, copy: bool = False) -> SpectralGraph:
                 f"make another for weight={weight!r}"
             )
         return G
-    if _is_a(G, "graph_tool", "Graph"):
+    refuse_dask(G)
+    if is_a(G, "graph_tool", "Graph"):
         from nx_spectralcut.adapters import graph_tool_graphs
 
         return snapshot_from_edges(*graph_tool_graphs.convert(G, weight), weight=weight)
@@ -259,12 +262,12 @@ def as_snapshot(G: Any, weight: Any, *, copy: bool = False) -> SpectralGraph:
         rows, terms = networkx_graphs.convert(G, weight)
         sides = _two_sides(networkx_graphs.side_marks(G))
         return snapshot_from_rows(rows, terms, weight, directed=G.is_directed(), sides=sides)
-    if _is_a(G, "igraph", "Graph"):
+    if is_a(G, "igraph", "Graph"):
         sides = _two_sides(igraph_graphs.side_marks(G))
         return snapshot_from_edges(*igraph_graphs.convert(G, weight), weight=weight, sides=sides)
-    if _is_a(G, "anndata", "AnnData"):
+    if is_a(G, "anndata", "AnnData"):
         return _from_matrix(*annotated_data.convert(G, weight), weight, copy)
-    if not _is_a(G, "pandas", "DataFrame"):
+    if not is_a(G, "pandas", "DataFrame"):
         return _from_matrix(G, None, weight, copy)
     if (square := data_frames.as_adjacency(G)) is not None:
         return _from_matrix(data_frames.values(square), SeriesTerms(G.index), weight, copy)
@@ -363,8 +366,3 @@ def _weight_names(snapshot: SpectralGraph) -> list[Hashable]:
     own = snapshot.weight
     is_name = own is not None and not hasattr(own, "key_type")  # As a property map has.
     return [DEFAULT_WEIGHT, own] if is_name else [DEFAULT_WEIGHT]
-
-
-def _is_a(value: Any, library: str, kind: str) -> bool:
-    """`isinstance` that imports nothing: a library that is not loaded has no instances."""
-    return isinstance(value, getattr(sys.modules.get(library), kind, ()))

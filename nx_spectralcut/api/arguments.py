@@ -1,7 +1,7 @@
 """Checks of the arguments that the public functions share."""
 
 import math
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any
@@ -13,6 +13,7 @@ from nx_spectralcut.adapters.snapshot import SpectralGraph
 from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.runtime.blas import single_threaded_blas
+from nx_spectralcut.runtime.extras import import_extra
 from nx_spectralcut.runtime.progress import progress_bar
 
 
@@ -24,6 +25,11 @@ def solving(title: str, progress: bool) -> Iterator[None]:
         yield
 
 
+def on_dask() -> Any:
+    """The module for Dask tables, which is slow to import and needs an extra."""
+    return import_extra("nx_spectralcut.api.on_dask", "dask")
+
+
 def check_count(name: str, value: Any, low: int, high: int, why: str = "") -> int:
     """`value` as an int, if it is a whole number from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
@@ -33,10 +39,10 @@ def check_count(name: str, value: Any, low: int, high: int, why: str = "") -> in
     return int(value)
 
 
-def check_k(k: Any, snapshot: SpectralGraph) -> int:
-    if not len(snapshot):
+def check_k(k: Any, nodes: Sized) -> int:
+    if not len(nodes):
         raise nx.NetworkXError("the graph has no nodes, so no k is valid")
-    return check_count("k", k, 1, len(snapshot), " (the number of nodes)")
+    return check_count("k", k, 1, len(nodes), " (the number of nodes)")
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:

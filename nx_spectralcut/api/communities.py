@@ -6,6 +6,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from nx_spectralcut.adapters.libraries import is_dask_table
 from nx_spectralcut.adapters.other_nodes import to_partial_labels
 from nx_spectralcut.adapters.partitions import from_labels
 from nx_spectralcut.adapters.snapshot import as_snapshot
@@ -14,6 +15,7 @@ from nx_spectralcut.api.arguments import (
     check_k,
     check_regularization,
     check_resolution,
+    on_dask,
     read_constraints,
     solving,
 )
@@ -142,24 +144,37 @@ def spectral_communities(
     check_choice("effort", effort, EFFORTS)
     if k is not None and resolution is not None:
         raise nx.NetworkXError("give k or resolution, not both: each sets the scale")
-    snapshot, rng = as_snapshot(G, weight), as_generator(seed)
-    request = Request(
-        None if k is None else check_k(k, snapshot),
-        None if resolution is None else check_resolution(resolution),
-        EFFORTS[effort],
-        read_constraints(snapshot, fixed, min_size, max_size),
-        None if regularization is None else check_regularization(regularization),
-        None if initial is None else to_partial_labels(initial, snapshot.terms),
+    rng = as_generator(seed)
+    resolution = None if resolution is None else check_resolution(resolution)
+    request = Request(k, resolution, EFFORTS[effort])
+    if is_dask_table(G):
+        given = {"initial": initial, "fixed": fixed, "regularization": regularization}
+        given |= {"min_size": min_size, "max_size": max_size}
+        unsupported = {name: value is not None for name, value in given.items()}
+        with on_dask().reading(G, weight, "spectral_communities", progress, **unsupported) as table:
+            labels, left_over = on_dask().communities(table, request, rng)
+        _warn_of_strays(left_over, len(labels), k)
+        return table.partition(labels)
+    snapshot = as_snapshot(G, weight)
+    request = request._replace(
+        k=None if k is None else check_k(k, snapshot),
+        constraints=read_constraints(snapshot, fixed, min_size, max_size),
+        regularization=None if regularization is None else check_regularization(regularization),
+        initial=None if initial is None else to_partial_labels(initial, snapshot.terms),
     )
     if not len(snapshot):
         return from_labels(np.empty(0, INDEX), snapshot.terms)
     with solving("spectral_communities", progress):
         labels, left_over = find_communities(snapshot.signed, snapshot.sides, request, rng)
+    _warn_of_strays(left_over, len(labels), k)
+    return from_labels(labels, snapshot.terms)
+
+
+def _warn_of_strays(left_over: int, node_count: int, k: int | None) -> None:
     if left_over:
         warn_caller(
-            f"{left_over:,} of the {len(labels):,} nodes lie in components that are not among the "
+            f"{left_over:,} of the {node_count:,} nodes lie in components that are not among the "
             f"{k} communities, and joined the largest. To avoid this, leave k out, or pass only "
             "the large components",
             StrayNodesWarning,
         )
-    return from_labels(labels, snapshot.terms)

@@ -7,15 +7,17 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from nx_spectralcut.adapters.libraries import is_dask_table
 from nx_spectralcut.adapters.partitions import from_labels, to_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot
-from nx_spectralcut.api.arguments import check_choice, check_k, read_constraints, solving
+from nx_spectralcut.api.arguments import check_choice, check_k, on_dask, read_constraints, solving
 from nx_spectralcut.api.caller import warn_caller
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.api.steps import ReweightingStep, step_reporter
 from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import Array, Graph, Indices
 from nx_spectralcut.partition.classical.methods import CLASSICAL_METHODS, classical_cut
+from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.conventions import Method, components_first, with_isolated_nodes
 from nx_spectralcut.partition.improvement import improve, refine_labels
 from nx_spectralcut.partition.multilevel import EFFORTS, multilevel_cut
@@ -103,15 +105,26 @@ def spectral_rounding(
     [{0, 1, 2, 3}, {4, 5, 6, 7}]
     """
     check_choice("scheme", scheme, SCHEMES)
-    snapshot, rng = as_snapshot(G, weight), as_generator(seed)
+    rng = as_generator(seed)
+
+    def solve(graph: Graph, k: int, snapshot: SpectralGraph | None = None) -> Indices:
+        def cut(inner: Graph, k: int) -> Parts:
+            observe = None
+            if snapshot is not None and callback is not None:
+                observe = step_reporter(snapshot, inner, callback)
+            return spectral_rounding_cut(inner, k, SCHEMES[scheme], rng, observe)
+
+        return with_isolated_nodes(graph, k, Goal(), _spectral(cut, refine, rng))
+
+    if is_dask_table(G):
+        unsupported = {"callback": callback is not None}
+        with on_dask().reading(G, weight, "spectral_rounding", progress, **unsupported) as table:
+            labels = on_dask().cut(table, k, solve, refine, rng)
+        return table.partition(_checked_for_fringe(labels))
+    snapshot = as_snapshot(G, weight)
     k = check_k(k, snapshot)
-
-    def cut(graph: Graph, k: int) -> Parts:
-        observe = None if callback is None else step_reporter(snapshot, graph, callback)
-        return spectral_rounding_cut(graph, k, SCHEMES[scheme], rng, observe)
-
     with solving("spectral_rounding", progress):
-        labels = with_isolated_nodes(snapshot.similarity, k, Goal(), _spectral(cut, refine, rng))
+        labels = solve(snapshot.similarity, k, snapshot)
     return _answer(labels, snapshot)
 
 
@@ -202,7 +215,26 @@ def multiway_ncut(
     """
     check_choice("method", method, ("multilevel", *CLASSICAL_METHODS))
     check_choice("effort", effort, EFFORTS)
-    snapshot, rng = as_snapshot(G, weight), as_generator(seed)
+    rng, constraints = as_generator(seed), Constraints()
+
+    def solve(graph: Graph, k: int) -> Indices:
+        if method == "multilevel":
+            cut: Method = partial(multilevel_cut, effort=EFFORTS[effort], rng=rng)
+            return constraints.solve(
+                graph, lambda merged, _: with_isolated_nodes(merged, k, constraints.goal, cut)
+            )
+        cut = _spectral(lambda inner, k: classical_cut(inner, k, method, rng), refine, rng)
+        labels = with_isolated_nodes(graph, k, Goal(), cut)
+        return refine_labels(graph, labels, constraints, rng) if constraints.apply else labels
+
+    if is_dask_table(G):
+        given = {"fixed": fixed, "min_size": min_size, "max_size": max_size}
+        unsupported = {name: value is not None for name, value in given.items()}
+        unsupported["method"] = method != "multilevel"
+        with on_dask().reading(G, weight, "multiway_ncut", progress, **unsupported) as table:
+            labels = on_dask().cut(table, k, solve, True, rng)
+        return table.partition(_checked_for_fringe(labels))
+    snapshot = as_snapshot(G, weight)
     graph, k = snapshot.similarity, check_k(k, snapshot)
     constraints = read_constraints(snapshot, fixed, min_size, max_size)
     constraints.feasible_counts(graph.node_count, k)
@@ -210,18 +242,8 @@ def multiway_ncut(
         raise nx.NetworkXError(
             "fixed, min_size and max_size are met by refinement: use refine=True"
         )
-
     with solving("multiway_ncut", progress):
-        if method == "multilevel":
-            solve: Method = partial(multilevel_cut, effort=EFFORTS[effort], rng=rng)
-            labels = constraints.solve(
-                graph, lambda merged, _: with_isolated_nodes(merged, k, constraints.goal, solve)
-            )
-        else:
-            solve = _spectral(lambda graph, k: classical_cut(graph, k, method, rng), refine, rng)
-            labels = with_isolated_nodes(graph, k, Goal(), solve)
-            if constraints.apply:
-                labels = refine_labels(graph, labels, constraints, rng)
+        labels = solve(graph, k)
     return _answer(labels, snapshot)
 
 
@@ -283,6 +305,10 @@ def _spectral(cut: Callable[[Graph, int], Parts], refine: bool, rng: np.random.G
 
 
 def _answer(labels: Array, snapshot: SpectralGraph) -> Any:
+    return from_labels(_checked_for_fringe(labels), snapshot.terms)
+
+
+def _checked_for_fringe(labels: Array) -> Array:
     labels = labels.astype(np.intp)  # NumPy would convert them for each count and look-up.
     sizes = np.bincount(labels)
     if len(sizes) > 1 and sizes.max() > _FRINGE_SHARE * len(labels):
@@ -291,4 +317,4 @@ def _answer(labels: Array, snapshot: SpectralGraph) -> Any:
             "cut only trims its fringe. For communities, call spectral_communities",
             FringeCutWarning,
         )
-    return from_labels(labels, snapshot.terms)
+    return labels

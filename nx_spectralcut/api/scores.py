@@ -6,9 +6,10 @@ from typing import Any
 
 import networkx as nx
 
+from nx_spectralcut.adapters.libraries import is_dask_table
 from nx_spectralcut.adapters.partitions import to_label_pair, to_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot
-from nx_spectralcut.api.arguments import check_choice, check_k, solving
+from nx_spectralcut.api.arguments import check_choice, check_k, on_dask, solving
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.api.spectra import remembered_eigenpairs, remembered_routed_eigenpairs
 from nx_spectralcut.graph.labels import compact
@@ -24,6 +25,7 @@ from nx_spectralcut.quality.certificate import (
     strengthened,
 )
 from nx_spectralcut.quality.information import variation_in_nats
+from nx_spectralcut.runtime.seeds import as_generator
 
 _BOUNDS = "spectral", "routed"
 
@@ -65,6 +67,9 @@ def mncut(G: Any, parts: Any, *, weight: Any = "weight") -> float:
     >>> nx.community.mncut(nx.cycle_graph(8), [{0, 1, 2, 3}, {4, 5, 6, 7}])
     0.5
     """
+    if is_dask_table(G):
+        with on_dask().reading(G, weight, "mncut", progress=False) as table:
+            return on_dask().mncut(table, parts)[0]
     snapshot = as_snapshot(G, weight)
     labels = to_labels(parts, snapshot.terms)
     return measure(snapshot.similarity, labels, int(labels.max(initial=0)) + 1).mncut()
@@ -135,6 +140,10 @@ def mncut_lower_bound(
     True
     """
     check_choice("bound", bound, _BOUNDS)
+    if is_dask_table(G):
+        unsupported = {"bound": bound == "routed"}
+        with on_dask().reading(G, weight, "mncut_lower_bound", progress, **unsupported) as table:
+            return on_dask().bound(table, check_k(k, table), as_generator(seed))
     snapshot = as_snapshot(G, weight)
     k, graph = check_k(k, snapshot), support(snapshot.similarity).graph
     with solving("mncut_lower_bound", progress):
@@ -186,6 +195,10 @@ def gap(
     True
     """
     check_choice("bound", bound, _BOUNDS)
+    if is_dask_table(G):
+        with on_dask().reading(G, weight, "gap", progress, bound=bound == "routed") as table:
+            cut, k = on_dask().mncut(table, parts)
+            return max(cut - on_dask().bound(table, k, as_generator(seed)), 0.0)
     snapshot = as_snapshot(G, weight)
     graph, measured = _with_volume(snapshot, parts)
     with solving("gap", progress):

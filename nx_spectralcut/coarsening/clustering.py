@@ -39,7 +39,8 @@ def find_clusters(
     A second sweep lets nodes correct a choice that they made among singletons.
     """
     node_count = graph.node_count
-    objective = one_mass(graph.volumes, max(_resolution(graph, zones, growth), least_resolution))
+    price = max(merging_price(graph, zones, graph.volumes) / growth, least_resolution)
+    objective = one_mass(graph.volumes, price)
     clusters = singletons(objective, zones, graph.degrees)
     tallied = np.zeros(node_count)
 
@@ -70,14 +71,17 @@ def find_clusters(
     return clusters.labels, renumber(clusters)
 
 
-def _resolution(graph: Graph, zones: Indices, growth: float) -> float:
-    """Read off the graph, so that most nodes can merge whatever the weights are."""
+def merging_price(graph: Graph, zones: Indices, volumes: Floats) -> float:
+    """The price below which most nodes can merge, whatever the weights are.
+
+    `volumes` are by the neighbours' numbers.
+    """
     affinities = np.empty(min(graph.node_count, _SAMPLED_NODES))
-    found = _best_affinities(graph, zones, affinities)
+    found = _best_affinities(graph, zones, volumes, affinities)
     if not found:
         return 0.0
     affinities[:found].sort()
-    return float(affinities[found // 2]) / growth
+    return float(affinities[found // 2])
 
 
 @kernel
@@ -95,7 +99,7 @@ def _set_border_aside(graph: Graph, first: int, stop: int, nodes: Indices, borde
 
 
 @kernel
-def _best_affinities(graph: Graph, zones: Indices, affinities: Floats) -> int:
+def _best_affinities(graph: Graph, zones: Indices, volumes: Floats, affinities: Floats) -> int:
     """For evenly spaced nodes that can merge, the highest resolution at which it would."""
     found = 0
     for position in range(len(affinities)):
@@ -103,7 +107,7 @@ def _best_affinities(graph: Graph, zones: Indices, affinities: Floats) -> int:
         best = 0.0
         for entry in range(graph.starts[node], graph.starts[node + 1]):
             other = graph.neighbours[entry]
-            affinity = graph.weights[entry] / graph.volumes[node] / graph.volumes[other]
+            affinity = graph.weights[entry] / graph.volumes[node] / volumes[other]
             shares_zone = len(zones) == 0 or zones[other] == zones[node]
             if affinity > best and shares_zone and is_strong(graph, node, graph.weights[entry]):
                 best = affinity

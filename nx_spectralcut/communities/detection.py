@@ -23,9 +23,15 @@ class Request(NamedTuple):
     k: int | None
     resolution: float | None
     effort: Effort
-    constraints: Constraints
-    regularization: float | None
+    constraints: Constraints = Constraints()
+    regularization: float | None = None
     initial: Array | None = None  # Each node's earlier community, or -1.
+
+    @property
+    def plain_resolution(self) -> float | None:
+        """The resolution, if the request is for modularity itself."""
+        is_one_pass = self.k is None and self.resolution is None and self.effort.runs == 1
+        return 1.0 if is_one_pass else self.resolution
 
 
 class Communities(NamedTuple):
@@ -36,40 +42,44 @@ class Communities(NamedTuple):
 def find_communities(
     graph: Graph, sides: Array | None, request: Request, rng: np.random.Generator
 ) -> Communities:
-    k, resolution, effort, constraints, _, initial = request
+    k, _, effort, constraints, regularization, initial = request
     constraints.feasible_counts(graph.node_count, k)
-    if k is None and resolution is None and effort.runs == 1:
-        resolution = 1.0
-    # Whoever names a resolution asks for modularity itself.
+    resolution = request.plain_resolution
     study = study_of(as_network(graph, sides, tempered=resolution is None), effort, rng)
     start = None if initial is None else with_newcomers(study, initial)
-    left_over = 0
     if k is None:
-        labels = _without_count(study, resolution, start, request.regularization)
+        grouping, resolution = without_count(study, resolution, start, regularization)
+        found = Communities(connected(study.network.at(resolution), grouping, rng)[0], 0)
     else:
-        labels = with_count(study, k, start and updated(study, start, k), request.regularization)
-        if left_over := int(np.count_nonzero(labels == k)):
-            labels[labels == k] = np.bincount(labels)[:k].argmax()
-    if constraints.apply:
-        labels = meeting(study, labels, constraints, keep_count=k is not None)
+        start = start and updated(study, start, k)
+        found = with_leftovers(with_count(study, k, start, regularization), k)
+    if not constraints.apply:
+        return found
+    labels = meeting(study, found.labels, constraints, keep_count=k is not None)
+    return found._replace(labels=labels)
+
+
+def with_leftovers(labels: Indices, k: int) -> Communities:
+    """The nodes that are labelled `k` join the largest community."""
+    if left_over := int(np.count_nonzero(labels == k)):
+        labels[labels == k] = np.bincount(labels)[:k].argmax()
     return Communities(labels, left_over)
 
 
-def _without_count(
+def without_count(
     study: Study, resolution: float | None, start: Grouping | None, regularization: float | None
-) -> Indices:
-    network, rng = study.network, study.rng
+) -> tuple[Grouping, float]:
+    """The communities, not yet connected, and a resolution that suits them."""
+    network, rng, count = study.network, study.rng, study.graph.node_count
     if not study.graph.entry_count:
-        return np.arange(study.graph.node_count, dtype=INDEX)
+        return (np.arange(count, dtype=INDEX), count), 1.0
     if resolution is not None and start:
-        grouping = updated_at(network.at(resolution), start, rng)
-    elif resolution is not None:
-        grouping = best_of_runs(network.at(resolution), study.effort, rng)
-    elif start and (continued := updated(study, start)):
-        grouping, resolution = continued, 1.0
-    else:
-        grouping, resolution = chosen(study, find_scales(study, regularization=regularization))
-    return connected(network.at(resolution), grouping, rng)[0]
+        return updated_at(network.at(resolution), start, rng), resolution
+    if resolution is not None:
+        return best_of_runs(network.at(resolution), study.effort, rng), resolution
+    if start and (continued := updated(study, start)):
+        return continued, 1.0
+    return chosen(study, find_scales(study, regularization=regularization))
 
 
 def best_of_runs(network: Network, effort: Effort, rng: np.random.Generator) -> Grouping:

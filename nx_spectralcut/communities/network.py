@@ -85,7 +85,9 @@ def as_network(graph: Graph, sides: Array | None, *, tempered: bool) -> Network:
     graph, weights = graph._replace(volumes=graph.degrees), graph.weights
     lightest, heaviest = weights.min(initial=1.0), weights.max(initial=1.0)
     if lightest != heaviest:
-        graph = graph.reweighted(_in_range(weights, tempered))
+        graph = graph.reweighted(
+            in_range(weights, max(heaviest, -lightest), None, tempered=tempered)
+        )
     if lightest < 0:
         # Chance is that of the positive edges, so a negative one only ever pushes its ends apart.
         volumes = row_sums(graph.starts, np.maximum(graph.weights, 0.0))
@@ -97,11 +99,12 @@ def as_network(graph: Graph, sides: Array | None, *, tempered: bool) -> Network:
     return Network(graph, objective, float(volumes.sum()) or 1.0)
 
 
-def _in_range(weights: Floats, tempered: bool) -> Floats:
+def in_range(weights: Floats, heaviest: float, mean: float | None, *, tempered: bool) -> Floats:
+    """Some of a graph's weights, given the sizes of the `heaviest` and perhaps of the `mean`."""
     sizes = np.abs(weights)
-    sizes /= sizes.max()
+    sizes /= heaviest
     if tempered:
-        sizes /= _TEMPER_ABOVE * sizes.mean()
+        sizes /= _TEMPER_ABOVE * (sizes.mean() if mean is None else mean / heaviest)
         np.log1p(sizes, out=sizes)
     return np.copysign(np.maximum(sizes, _LIGHTEST, out=sizes), weights, out=sizes)
 

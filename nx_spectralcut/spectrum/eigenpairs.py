@@ -10,6 +10,7 @@ from nx_spectralcut.runtime.lanes import WIDTH
 from nx_spectralcut.runtime.memory import require_memory
 from nx_spectralcut.spectrum.iteration import Accuracy, iterate, panel_count
 from nx_spectralcut.spectrum.lanczos import lanczos
+from nx_spectralcut.spectrum.multigrid import Multigrid
 from nx_spectralcut.spectrum.pencil import Pencil
 
 # LAPACK is quicker on this few nodes, or on this few for each vector of the iteration's block.
@@ -50,7 +51,7 @@ def lowest_eigenpairs(
     vectors of a similar problem. Among equal eigenvalues, larger components come first.
     """
     if with_vectors:
-        _require_memory(8 * _VECTOR_COPIES * graph.node_count * count, graph, count)
+        _require_memory(8 * _VECTOR_COPIES * graph.node_count * count, graph.node_count, count)
     components = list(split_components(graph))
     # Without regularisation each component has one zero, which leaves fewer places for the rest.
     most_each = count if regularization else max(count - len(components), 0) + 1
@@ -96,7 +97,7 @@ def _solve(
     if count == known:
         pass
     elif node_count <= max(_DENSE_NODES, _DENSE_NODES_PER_VECTOR * width):
-        _require_memory(8 * _DENSE_COPIES * node_count**2, pencil.graph, count)
+        _require_memory(8 * _DENSE_COPIES * node_count**2, node_count, count)
         if with_vectors:
             all_values, all_vectors = pencil.dense_eigenpairs()
             vectors[:] = all_vectors[:, :count]
@@ -104,13 +105,12 @@ def _solve(
             all_values = np.maximum(np.linalg.eigvalsh(pencil.dense_matrix()), 0.0)
         values[known:], errors[known:] = all_values[known:count], _DENSE_ERROR * all_values[-1]
     else:
-        block = node_count * width * (4 if accuracy.allows_single else 8)
-        _require_memory(_BLOCK_COPIES * block + vectors.nbytes, pencil.graph, count)
+        require_block(node_count, count, accuracy, vectors.nbytes)
         wanted, out = count - known, vectors[:, known:]
         found = lanczos(pencil, wanted, accuracy, rng, out) if guesses is None else None
         guesses = None if guesses is None else guesses[:, known:]
         values[known:], errors[known:] = found or iterate(
-            pencil, wanted, accuracy, rng, guesses, out
+            Multigrid(pencil, width + 2, rng), wanted, accuracy, rng, guesses, out
         )
     vectors[:, :known] = 1 / np.sqrt(pencil.masses.sum())
     return Eigenpairs(values, errors, vectors)
@@ -128,9 +128,15 @@ def _gather(found: list[tuple[Array, Eigenpairs]], node_count: int, count: int) 
     return Eigenpairs(values[chosen], errors[chosen], vectors)
 
 
-def _require_memory(size: int, graph: Graph, count: int) -> None:
+def require_block(node_count: int, count: int, accuracy: Accuracy, besides: int = 0) -> None:
+    """Refuse an iteration for `count` eigenvalues whose vectors cannot fit."""
+    block = node_count * WIDTH * panel_count(count - 1) * (4 if accuracy.allows_single else 8)
+    _require_memory(_BLOCK_COPIES * block + besides, node_count, count)
+
+
+def _require_memory(size: int, node_count: int, count: int) -> None:
     require_memory(
         size,
-        f"{count:,} eigenvectors of {graph.node_count:,} nodes",
+        f"{count:,} eigenvectors of {node_count:,} nodes",
         "use a smaller k, or multiway_ncut and mncut, which need no eigenvectors",
     )

@@ -10,10 +10,8 @@ from nx_spectralcut.graph.record import Floats
 from nx_spectralcut.runtime.lanes import WIDTH
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.spectrum.doubts import crowding_errors, mixing_error, understatement
-from nx_spectralcut.spectrum.lobpcg import Lobpcg
-from nx_spectralcut.spectrum.multigrid import Multigrid
+from nx_spectralcut.spectrum.lobpcg import Lobpcg, Operator
 from nx_spectralcut.spectrum.panels import read_columns
-from nx_spectralcut.spectrum.pencil import Pencil
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +52,7 @@ def panel_count(wanted: int) -> int:
 
 
 def iterate(
-    pencil: Pencil,
+    operator: Operator,
     wanted: int,
     accuracy: Accuracy,
     rng: np.random.Generator,
@@ -65,8 +63,7 @@ def iterate(
 
     The graph is connected. Eigenvectors go into the columns of `vectors`, if it has any.
     """
-    panels = panel_count(wanted)
-    multigrid = Multigrid(pencil, panels * WIDTH + 2, rng)
+    panels, pencil = panel_count(wanted), operator.pencil
     lightest, heaviest = _SINGLE_MASSES
     precisions: list[type] = [np.float64] * _DOUBLE_ATTEMPTS
     if accuracy.allows_single and (
@@ -74,7 +71,7 @@ def iterate(
     ):
         precisions.insert(0, np.float32)
     for precision in precisions:
-        solver = Lobpcg(multigrid, panels, precision)
+        solver = Lobpcg(operator, panels, precision)
         solver.start(guesses, rng)
         if _converges(solver, wanted, accuracy):
             read_columns(solver.vectors, vectors)

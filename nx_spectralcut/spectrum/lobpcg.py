@@ -1,7 +1,7 @@
 """Locally optimal block preconditioned conjugate gradients (Knyazev), on a connected graph."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -9,15 +9,15 @@ from nx_spectralcut.graph.record import Array, Floats
 from nx_spectralcut.runtime.lanes import WIDTH
 from nx_spectralcut.runtime.seeds import spawn
 from nx_spectralcut.runtime.threads import map_parallel, map_serial
-from nx_spectralcut.spectrum.multigrid import Multigrid
 from nx_spectralcut.spectrum.panels import (
     column_dots,
     inner_products,
+    noise_panel,
     recombine,
     write_columns,
     zero_block,
 )
-from nx_spectralcut.spectrum.pencil import multiply, remove_mean
+from nx_spectralcut.spectrum.pencil import Pencil, remove_mean
 
 # The preconditioner's shift, as a share of the block's top eigenvalue. It stops eigenvalues
 # near zero from swamping every direction, and is too small to slow convergence.
@@ -36,6 +36,19 @@ _DRIFT = 1e4
 _PARALLEL_ENTRIES = 2**15
 
 
+class Operator(Protocol):
+    """A problem's products and its preconditioner, as `Multigrid` has them."""
+
+    pencil: Pencil  # Only its arrays by node are read.
+    coarse_values: Floats
+
+    def multiply(self, panel: Array, shifts: Array, product: Array, sums: Floats) -> None: ...
+
+    def workspace(self, dtype: Any) -> list[Array]: ...
+
+    def solve(self, given: Array, shift: float, answer: Array, work: list[Array]) -> None: ...
+
+
 class Lobpcg:
     """The state of the iteration: `panel_count` panels each of vectors, steps and directions.
 
@@ -43,8 +56,8 @@ class Lobpcg:
     Without leaks, the constant eigenvector is known and is left out.
     """
 
-    def __init__(self, multigrid: Multigrid, panel_count: int, dtype: Any) -> None:
-        self._multigrid, self._pencil = multigrid, multigrid.pencils[0]
+    def __init__(self, operator: Operator, panel_count: int, dtype: Any) -> None:
+        self._operator, self._pencil = operator, operator.pencil
         masses = self._pencil.masses
         self._block = zero_block(4 * panel_count, len(masses), dtype)
         self.vectors, _, self.directions, self._products = np.split(self._block, 4)
@@ -72,22 +85,16 @@ class Lobpcg:
         Noise has a share of every eigenvector. Vectors from the coarsest graph would converge
         sooner, but can miss an eigenvector that lives on a few nodes.
         """
-        count, values = len(self.vectors), self._multigrid.coarse_values
+        count, values = len(self.vectors), self._operator.coarse_values
         shift = _SHIFT / 2 * values[min(count * WIDTH, len(values) - 1)]
         shift += self.least_value
-        roots = np.sqrt(self._masses)[:, None]
         guessed = 0 if guesses is None else guesses.shape[1] // WIDTH
-        generators = spawn(rng, count)
-
-        def noise(panel: int) -> Array:
-            out = self._products[panel]
-            generators[panel].random(dtype=out.dtype, out=out)
-            out -= 0.5
-            return out
+        masses, generators = self._pencil.masses, spawn(rng, count)
 
         def smoothed_noise(panel: int) -> None:
-            given = noise(panel)
-            given *= roots
+            given = self._products[panel]
+            noise_panel(masses, generators[panel], given)
+            given *= self._masses[:, None]
             self._smooth(given, shift, self.directions[panel])
 
         self._map(smoothed_noise, range(guessed, count))
@@ -97,7 +104,7 @@ class Lobpcg:
         self.has_drifted = False
         if not self.advance(range(count)):
             for panel in range(count):
-                np.divide(noise(panel), roots, out=self.directions[panel], where=roots > 0)
+                noise_panel(masses, generators[panel], self.directions[panel])
             self.advance(range(count))
 
     def precondition(self, panels: Sequence[int]) -> None:
@@ -200,13 +207,13 @@ class Lobpcg:
 
     def _multiply(self, panel: Array, shifts: Floats, product: Array) -> Floats:
         sums = np.empty((2, WIDTH))
-        multiply(self._pencil, panel, shifts.astype(panel.dtype)[None], product, sums)
+        self._operator.multiply(panel, shifts.astype(panel.dtype)[None], product, sums)
         return sums
 
     def _smooth(self, given: Array, shift: float, answer: Array) -> None:
         try:
             work = self._workspaces.pop()
         except IndexError:
-            work = self._multigrid.workspace(given.dtype)
-        self._multigrid.solve(given, shift, answer, work)
+            work = self._operator.workspace(given.dtype)
+        self._operator.solve(given, shift, answer, work)
         self._workspaces.append(work)

@@ -33,7 +33,7 @@ class Multigrid:
         hierarchy = coarsen(pencil.graph, coarsest_size, rng, growth=_GROWTH)
         levels = sorted(hierarchy.kept)
         self.parents = [hierarchy.ancestors(*pair) for pair in pairwise(levels)]
-        self.pencils = [pencil]
+        self.pencil, self.pencils = pencil, [pencil]
         for level, parents in zip(levels[1:], self.parents, strict=True):
             self.pencils.append(self.pencils[-1].contracted(hierarchy.kept[level], parents))
         self.coarse_values, self.coarse_vectors = self.pencils[-1].dense_eigenpairs()
@@ -46,6 +46,9 @@ class Multigrid:
             self._takes_two_steps.append(affordable)
             if affordable:
                 allowance = graph.entry_count
+
+    def multiply(self, panel: Array, shifts: Array, product: Array, sums: Floats) -> None:
+        multiply(self.pencil, panel, shifts, product, sums)
 
     def workspace(self, dtype: Any) -> list[Array]:
         """Scratch panels for one thread's calls of `solve`."""

@@ -53,16 +53,23 @@ class Pencil(NamedTuple):
         return np.maximum(values, 0.0), vectors
 
 
-@kernel
 def multiply(pencil: Pencil, panel: Array, shifts: Array, product: Array, sums: Floats) -> None:
     """Set `product` to (L + leaks - shift * masses) x, with a shift for each vector x of `panel`.
 
     The two rows of `sums` receive the inner products of x with its product and with masses * x.
     """
+    multiply_rows(pencil, 0, panel, shifts, product, sums)
+
+
+@kernel
+def multiply_rows(
+    pencil: Pencil, first: int, panel: Array, shifts: Array, product: Array, sums: Floats
+) -> None:
+    """`multiply`, where `pencil` and `product` hold only some rows, from the `first` on."""
     graph, shift = pencil.graph, load(shifts, 0)
     with_product = with_masses = zeros_like(sums)
     for node in range(len(pencil.masses)):
-        own = load(panel, node)
+        own = load(panel, first + node)
         weighted = own * pencil.masses[node]
         row = own * pencil.leaks[node] - shift * weighted
         # Differences keep their relative accuracy on smooth vectors, where D x - A x would

@@ -1,0 +1,128 @@
+"""Clustering and contraction across shards, until the graph fits one machine."""
+
+import logging
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.coarsening.clustering import merging_price
+from nx_spectralcut.coarsening.contraction import contract
+from nx_spectralcut.coarsening.moves import NO_CUTS, NO_ZONES
+from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
+from nx_spectralcut.sharded.engine import each, results
+from nx_spectralcut.sharded.shards import Entries, Shard, Sharded, from_entries, shard_count
+from nx_spectralcut.sharded.sweeps import Totals, sweep
+from nx_spectralcut.sharded.views import view
+
+logger = logging.getLogger(__name__)
+
+_GROWTH = 100.0
+_SWEEPS = 2
+_SAMPLED_SHARDS = 3
+# A level that keeps this share of its nodes has stalled, and is gathered as it is.
+_STALLED = 0.95
+
+
+class Levels(NamedTuple):
+    parents: list[Indices]  # parents[i] maps the nodes of level i to those of level i + 1.
+    coarsest: Graph
+    diagonals: list[tuple[Floats, Floats]]  # If asked for, each finer level's degrees and volumes.
+
+    def project(self, values: Array) -> Array:
+        """From the nodes of the coarsest graph to those of the finest."""
+        for parents in reversed(self.parents):
+            values = values.take(parents)
+        return values
+
+
+def coarsen(
+    graph: Sharded,
+    fewest: int,
+    rng: np.random.Generator,
+    *,
+    least_resolution: float = 0.0,
+    spares_cuts: bool = True,
+    with_degrees: bool = False,
+) -> Levels:
+    """Contract clusters until the graph fits, but to no fewer than `fewest` nodes.
+
+    No cluster forms that would lower modularity at `least_resolution`.
+    """
+    parents: list[Indices] = []
+    diagonals = []
+    while not graph.fits:
+        labels, count = _clusters(graph, fewest, rng, least_resolution, spares_cuts)
+        linked = np.count_nonzero(graph.lengths)
+        if graph.node_count - count < (1 - _STALLED) * linked:
+            break
+        if with_degrees:
+            diagonals.append((graph.degrees(), graph.volumes))
+        graph = contracted(graph, labels, count)
+        parents.append(labels)
+        logger.debug("level %d: %d nodes, %d entries", len(parents), count, graph.entry_count)
+    coarsest = graph.gathered()
+    if parents:
+        sizes: Array = np.bincount(parents[0])
+        for labels in parents[1:]:
+            sizes = np.bincount(labels, sizes)
+        coarsest = coarsest._replace(sizes=sizes.astype(INDEX))
+    return Levels(parents, coarsest, diagonals)
+
+
+def contracted(graph: Sharded, labels: Array, count: int, entries: int | None = None) -> Sharded:
+    """The graph of `count` clusters, without the components that have the label `count`.
+
+    If it is known to have few `entries`, it gets few shards.
+    """
+    reach = np.cumsum(np.bincount(labels, graph.lengths, count)[:count])
+    shares = np.linspace(0, reach[-1], shard_count(entries or int(reach[-1])) + 1)[1:-1]
+    bounds = np.unique([0, *reach.searchsorted(shares), count])
+    return from_entries(each(_contract, graph.shards, labels, count), bounds)
+
+
+def gathered_clusters(graph: Sharded, labels: Array, count: int, entries: int) -> Graph:
+    sizes = np.bincount(labels, minlength=count)[:count].astype(INDEX)
+    return contracted(graph, labels, count, entries).gathered()._replace(sizes=sizes)
+
+
+def _clusters(
+    graph: Sharded,
+    fewest: int,
+    rng: np.random.Generator,
+    least_resolution: float,
+    spares_cuts: bool,
+) -> tuple[Indices, int]:
+    sampled = graph.shards[:: 1 + len(graph.shards) // _SAMPLED_SHARDS]
+    prices = results(each(_merging_price, sampled, graph.volumes))
+    price = max(float(np.median(prices)) / _GROWTH, least_resolution / graph.volumes.sum())
+    labels = np.arange(graph.node_count, dtype=INDEX)
+    totals = Totals(graph.volumes.copy(), graph.degrees() if spares_cuts else NO_CUTS)
+    for _ in range(_SWEEPS):
+        sweep(graph, labels, totals, price, rng)
+    del totals
+    labels, count = compact(labels)
+    if count < fewest:
+        # Shards cannot see how many clusters the others have emptied, so some nodes leave again.
+        leaving = rng.choice(graph.node_count, min(fewest, graph.node_count), replace=False)
+        labels[leaving] = count + np.arange(len(leaving))
+        return compact(labels)
+    return labels, count
+
+
+def _merging_price(shard: Shard, volumes: Floats) -> float:
+    return merging_price(shard.rows(), NO_ZONES, volumes)
+
+
+def _contract(shard: Shard, labels: Array, count: int) -> Entries:
+    seen = view(shard, labels, count + 1)
+    # Only the clusters of the shard's own nodes, which were met first, get entries.
+    coarse = contract(seen.graph, seen.labels, len(seen.clusters))
+    looped = np.flatnonzero(coarse.volumes > coarse.degrees)
+    rows = seen.clusters.take(
+        np.concatenate([coarse.rows(), looped], dtype=INDEX, casting="unsafe")
+    )
+    columns = np.concatenate([seen.clusters.take(coarse.neighbours), seen.clusters[looped]])
+    entries = rows, columns, np.concatenate([coarse.weights, coarse.loops[looped]])
+    is_kept = rows < count
+    return Entries(*(entries if is_kept.all() else (values[is_kept] for values in entries)))
