@@ -18,7 +18,7 @@ from nx_spectralcut.api.scores import mncut, mncut_lower_bound
 from nx_spectralcut.api.selection import select_k
 from nx_spectralcut.builders.checks import check_positive, looks_like_distances
 from nx_spectralcut.builders.cloud import Cloud, attach, connect
-from nx_spectralcut.graph.labels import overlay
+from nx_spectralcut.graph.labels import indicators, overlay
 from nx_spectralcut.graph.record import Array
 from nx_spectralcut.graph.validation import MAX_COUNT
 from nx_spectralcut.runtime.extras import import_extra
@@ -172,7 +172,7 @@ class SpectralCut(_base.ClusterMixin, _base.BaseEstimator):  # type: ignore[name
         else:
             with _value_errors():
                 weights = attach(self._cloud, X, self.n_neighbors)
-        votes = weights @ _membership(self.labels_)
+        votes = weights @ indicators(self.labels_, int(self.labels_.max()) + 1)
         votes.sort_indices()
         return np.ravel(votes.argmax(axis=1)).astype(self.labels_.dtype)
 
@@ -210,15 +210,11 @@ def _cut_between_groups(G: SpectralGraph, k: int, groups: Array, seed: int) -> A
     labels = multiway_ncut(G, k, seed=seed)
     if k <= int(groups.max()) + 1 < overlay(groups, labels)[1]:
         # With a group's own edges as a loop, each cut between groups keeps its MNCut.
-        membership = _membership(groups)
+        membership = indicators(groups, int(groups.max()) + 1)
         merged = membership.T @ G.to_scipy_sparse_array() @ membership
         labels = multiway_ncut((merged + merged.T) / 2, k, seed=seed)[groups]
         labels = from_labels(labels, G.terms)
     return labels
-
-
-def _membership(labels: Array) -> Any:
-    return sparse.csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
 
 
 @contextmanager

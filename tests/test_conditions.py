@@ -15,7 +15,7 @@ from oracles import PARTITIONERS, allow_fringe, each
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import nx_spectralcut as sc
-from nx_spectralcut.runtime import kernel, threads
+from nx_spectralcut.runtime import kernel, memory, numba_internals, threads
 
 
 @pytest.fixture(scope="module")
@@ -119,13 +119,48 @@ print(_add_up.stats.cache_path)
     assert run(script).split() == ["1.0", "None"]
 
 
+def test_a_numba_without_the_internals_fails_at_once():
+    script = """
+import numba.core.cgutils
+del numba.core.cgutils.do_boundscheck
+try:
+    from nx_spectralcut import mncut
+except ImportError as error:
+    print(error)
+"""
+    assert "does not work with numba" in run(script)
+
+
+def test_blas_has_one_thread_only_while_a_solver_runs():
+    def counts(_=None):
+        seen.append(
+            {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+        )
+
+    seen = []
+    with threadpool_limits(2, "blas"):
+        counts()
+        sc.spectral_rounding(nx.karate_club_graph(), 2, callback=counts)
+        counts()
+    assert 1 in seen[1]
+    assert seen[0] == seen[-1] == {2}
+
+
+@pytest.mark.parametrize("function", [sc.multiway_ncut, sc.spectral_communities])
+def test_a_level_that_cannot_fit_beside_the_graph_is_refused(function, torus, monkeypatch):
+    monkeypatch.setattr(memory, "ALWAYS_FITS", 0)
+    monkeypatch.setattr(memory, "memory_limit", lambda: 10**7)
+    with pytest.raises(nx.NetworkXError, match=r"coarsening .* would need .* Dask"):
+        function(torus, 4)
+
+
 def test_full_disk_while_caching_a_kernel(monkeypatch):
     def fail(*_):
         failures.append(1)
         raise OSError(28, "No space left on device")
 
     failures = []
-    monkeypatch.setattr(kernel.FunctionCache, "save_overload", fail)
+    monkeypatch.setattr(numba_internals.FunctionCache, "save_overload", fail)
     assert kernel.kernel(lambda value: value + 1)(1) == 2
     assert failures
 

@@ -17,7 +17,7 @@ from nx_spectralcut.graph.record import INDEX, Array, Floats, Indices
 from nx_spectralcut.graph.validation import MAX_COUNT, InvalidWeight, as_floats
 from nx_spectralcut.runtime.memory import require_memory
 from nx_spectralcut.runtime.progress import report_step
-from nx_spectralcut.sharded.engine import each, results, task
+from nx_spectralcut.sharded.engine import each, results, shared, task
 from nx_spectralcut.sharded.shards import Entries, Sharded, from_entries, shard_count
 
 # The ends of one row in this many show where the shards should begin.
@@ -90,7 +90,10 @@ class EdgeTable:
     def partition(self, labels: Array) -> Any:
         columns = {"node": self.nodes, "community": from_labels(labels, ArrayTerms(len(self)))}
         frame = pd.DataFrame(columns, copy=False)
-        return dask.dataframe.from_pandas(frame, 1 + len(self) // _ROWS_PER_PARTITION, sort=False)
+        # Unlike from_pandas, this neither copies nor hashes the rows.
+        firsts = range(0, len(self) or 1, _ROWS_PER_PARTITION)
+        rows = [shared(frame.iloc[first : first + _ROWS_PER_PARTITION]) for first in firsts]
+        return dask.dataframe.from_delayed(rows, frame.iloc[:0], verify_meta=False)
 
     def labels(self, parts: Any) -> Indices:
         """Each node's part, numbered from 0 without gaps."""

@@ -37,6 +37,10 @@ DESTINATIONS = {
     "table": (("", ".csv"), None),
     "segments": (segment.SUFFIXES, None),
 }
+_NOT_FOR_DASK = (
+    "initial fixed min_size max_size regularization plot community_table node_table memberships "
+    "format header delimiter bipartite encoding network"
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,7 +59,11 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         command.add_argument("--json", action="store_true", help="print the result as JSON")
         command.add_argument("--threads", type=int, metavar="N", help="use at most N threads")
     options = parser.parse_args(argv)
-    if problem := _method_problem(options) or _destination_problem(options):
+    if (
+        problem := _method_problem(options)
+        or _dask_problem(options)
+        or _destination_problem(options)
+    ):
         subparsers[options.command].error(problem)
     return options
 
@@ -82,6 +90,10 @@ def _partition(parser: argparse.ArgumentParser) -> None:
     add("--max-size", type=int, metavar="N", help="the most nodes in a part")
     add("--fixed", type=Path, metavar="LABELS", help="a table of nodes whose part is known")
     _results(parser, "the partition", "the graph, coloured by community")
+    on_dask = parser.add_argument_group("if FILE is a folder of Parquet files, which Dask reads")
+    add = on_dask.add_mutually_exclusive_group().add_argument
+    add("--scheduler", metavar="ADDRESS", help="run on this cluster")
+    add("--workers", type=int, metavar="N", help="start N worker processes on this machine")
 
 
 def _score(parser: argparse.ArgumentParser) -> None:
@@ -244,6 +256,30 @@ def _method_problem(options: argparse.Namespace) -> str | None:
     return None
 
 
+def is_for_dask(options: argparse.Namespace) -> bool:
+    return options.command == "partition" and bool(
+        options.scheduler or options.workers is not None or options.file.is_dir()
+    )
+
+
+def _dask_problem(options: argparse.Namespace) -> str | None:
+    if not is_for_dask(options):
+        return None
+    if options.workers is not None and options.workers < 1:
+        return "--workers must be at least 1"
+    for name in _NOT_FOR_DASK.split():
+        if getattr(options, name) is not None:
+            return f"--{name.replace('_', '-')} does not apply to a folder of Parquet files"
+    if options.method in CUT_METHODS[1:]:
+        return f"--method {options.method} does not apply to a folder of Parquet files"
+    if (output := options.output) and output.suffix.lower() not in ("", ".csv"):
+        return f"--output {output} must be a folder or end in .csv"
+    is_folder = output and not output.suffix
+    if is_folder and output.exists() and (not output.is_dir() or any(output.iterdir())):
+        return f"--output {output} exists, and is not an empty folder"
+    return None
+
+
 def _destination_problem(options: argparse.Namespace) -> str | None:
     """Why a result could not be saved, found before the work that makes it."""
     paths = {name: path for name, path in vars(options).items() if isinstance(path, Path)}
@@ -258,7 +294,7 @@ def _destination_problem(options: argparse.Namespace) -> str | None:
         if path.resolve() in written:
             return f"--{name} {path} would overwrite another result"
         written.add(path.resolve())
-        if path.is_dir():
+        if path.is_dir() and not (is_for_dask(options) and not path.suffix):
             return f"--{name} {path} is a folder"
         if path.suffix.lower() not in suffixes:
             return f"--{name} {path} must end in one of {', '.join(filter(None, suffixes))}"

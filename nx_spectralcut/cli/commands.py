@@ -14,7 +14,8 @@ from typing import Any
 import nx_spectralcut as spectralcut
 from nx_spectralcut.adapters.files.partition_tables import partition_csv, read_free_labels
 from nx_spectralcut.adapters.files.source import naming_file
-from nx_spectralcut.cli.arguments import METHOD_OPTIONS
+from nx_spectralcut.cli.arguments import METHOD_OPTIONS, is_for_dask
+from nx_spectralcut.cli.folders import partition_folder
 from nx_spectralcut.cli.inputs import read_network
 from nx_spectralcut.cli.results import (
     as_json,
@@ -33,14 +34,16 @@ _DEFAULT_K_MAX = 12
 
 
 def partition(options: Namespace) -> tuple[str, str]:
-    network = read_network(options)
     keywords = _given(options, "seed", *METHOD_OPTIONS[options.method])
+    find = partial(_method(options.method), k=options.k, progress=_shows_progress(options))
+    if is_for_dask(options):
+        return partition_folder(options, partial(find, **keywords))
+    network = read_network(options)
     if options.fixed:
         keywords["fixed"] = network.read_labels(options.fixed)
     if options.initial:
         keywords["initial"] = network.read_known_labels(options.initial)
-    find = _method(options.method)
-    parts = find(network.graph, options.k, progress=_shows_progress(options), **keywords)
+    parts = find(network.graph, **keywords)
     save_partition(options, network, parts)
     if options.plot:
         save_plot(options.plot, partial(draw_network, network, parts))

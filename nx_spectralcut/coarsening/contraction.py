@@ -14,9 +14,13 @@ from nx_spectralcut.graph.tally import (
     prefetch_row,
     tally_neighbours,
 )
+from nx_spectralcut.runtime import memory
 from nx_spectralcut.runtime.kernel import kernel
 from nx_spectralcut.runtime.prefetch import prefetch
 from nx_spectralcut.runtime.threads import map_parallel
+
+_BYTES_PER_ENTRY = 12
+_SAMPLED = 1000
 
 
 class _Groups(NamedTuple):
@@ -27,6 +31,8 @@ class _Groups(NamedTuple):
 
 def contract(graph: Graph, clusters: Indices, count: int) -> Graph:
     """Merge the nodes of each of `count` clusters into one."""
+    if _BYTES_PER_ENTRY * graph.entry_count > memory.ALWAYS_FITS:
+        _require_room(graph, clusters)
     groups = _Groups(clusters, np.zeros(count + 2, INDEX), np.empty(graph.node_count, INDEX))
     # There is room for every fine entry; the pages that are never written cost nothing.
     coarse = Graph(
@@ -63,6 +69,19 @@ def contract(graph: Graph, clusters: Indices, count: int) -> Graph:
     neighbours.resize(filled, refcheck=False)
     weights.resize(filled, refcheck=False)
     return coarse
+
+
+def _require_room(graph: Graph, clusters: Indices) -> None:
+    """How much of a graph survives contraction cannot be known any sooner."""
+    entries = np.arange(0, graph.entry_count, 1 + graph.entry_count // _SAMPLED, dtype=INDEX)
+    nodes = np.searchsorted(graph.starts, entries, side="right") - 1
+    crossing = np.mean(clusters[nodes] != clusters[graph.neighbours[entries]])
+    most = min(crossing * graph.entry_count, (int(clusters.max()) + 1) ** 2)
+    memory.require_more_memory(
+        _BYTES_PER_ENTRY * most,
+        f"coarsening a graph of {graph.entry_count // 2:,} edges",
+        "use a machine with more memory, or pass the edges as a Dask table",
+    )
 
 
 @kernel

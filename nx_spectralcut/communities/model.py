@@ -67,8 +67,16 @@ class Description(NamedTuple):
 def describe(graph: Graph, parts: Parts, sample: EdgeSample) -> Description:
     if not graph.entry_count:
         return Description(0.0, 0.0, 1.0)
-    dispersion = fit(graph, parts, sample).dispersion
-    evidence = max(_surprise(graph, parts), 0.0) / (edge_unit(sample.weights) * dispersion)
+    return describe_counts(
+        graph, parts, edge_unit(sample.weights), fit(graph, parts, sample).dispersion
+    )
+
+
+def describe_counts(
+    graph: Graph, parts: Parts, unit: float, dispersion: float = 1.0
+) -> Description:
+    """The same, given the weight that counts as one edge."""
+    evidence = max(_surprise(graph, parts), 0.0) / (unit * dispersion)
     sizes = parts.sizes[parts.volumes > 0]
     count = sizes.sum()
     cost = sizes @ np.log(count / sizes) + (len(sizes) - 1) / 2 * math.log(count)
@@ -95,5 +103,5 @@ def _chance(graph: Graph, parts: Parts) -> tuple[Floats, Floats]:
     """Each part's share of the volume, and of the weight that chance puts on distinct nodes."""
     total = parts.volumes.sum()
     shares = parts.volumes / total
-    loops = np.bincount(parts.labels, np.square(graph.volumes / total), parts.k)
+    loops = np.bincount(parts.labels, np.square(graph.volumes / total) / graph.sizes, parts.k)
     return shares, np.maximum(shares * shares - loops, 0.0)

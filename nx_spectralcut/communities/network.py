@@ -11,6 +11,7 @@ from nx_spectralcut.coarsening.objective import (
     signed_modularity,
     two_way_modularity,
 )
+from nx_spectralcut.graph.labels import indicators
 from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.graph.record import Array, Floats, Graph, Indices, from_rows, row_sums
 
@@ -111,11 +112,7 @@ def in_range(weights: Floats, heaviest: float, mean: float | None, *, tempered: 
 
 def _contract_signed(graph: Graph, labels: Indices, count: int) -> Graph:
     """`contract` cannot serve, as its tally takes weights that cancel for none at all."""
-    from scipy.sparse import csr_array
-
-    nodes = np.arange(graph.node_count + 1, dtype=np.int32)
-    shape = graph.node_count, count
-    membership = csr_array((np.ones(graph.node_count), labels.view(np.int32), nodes), shape)
+    membership = indicators(labels, count)
     matrix = (membership.T @ (graph.matrix() @ membership)).tocsr()
     matrix.data[matrix.indices == np.repeat(np.arange(count), np.diff(matrix.indptr))] = 0.0
     matrix.eliminate_zeros()

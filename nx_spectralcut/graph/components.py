@@ -1,11 +1,11 @@
 """Connected components."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from nx_spectralcut.graph.labels import members
-from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices, row_blocks
+from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices, as_indices, row_blocks
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 
 _ANYWHERE = np.empty(0, INDEX)
@@ -19,6 +19,14 @@ def connected_components(graph: Graph, within: Indices = _ANYWHERE) -> tuple[int
     parents = np.arange(graph.node_count, dtype=INDEX)
     for first, stop in row_blocks(graph.starts):
         _join_neighbours(graph, within, parents, first, stop)
+    return _number_trees(parents), parents
+
+
+def joined_by_pairs(count: int, batches: Iterable[tuple[Indices, Indices]]) -> tuple[int, Indices]:
+    """`connected_components` of `count` nodes, whose edges come as batches of their two ends."""
+    parents = np.arange(count, dtype=INDEX)
+    for some, others in batches:
+        _join_pairs(parents, as_indices(some), as_indices(others))
     return _number_trees(parents), parents
 
 
@@ -57,6 +65,13 @@ def _join_neighbours(
                 if other < root:
                     root, other = other, root
                 parents[other] = root
+
+
+@kernel
+def _join_pairs(parents: Indices, some: Indices, others: Indices) -> None:
+    for pair in range(len(some)):
+        one, other = _root(parents, some[pair]), _root(parents, others[pair])
+        parents[max(one, other)] = min(one, other)
 
 
 @kernel

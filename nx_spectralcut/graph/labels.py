@@ -1,5 +1,7 @@
 """Arrays that give each node the number of its group."""
 
+from typing import Any
+
 import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Array, Indices
@@ -9,8 +11,10 @@ def compact(labels: Array) -> tuple[Indices, int]:
     """Integer labels numbered from 0 without gaps, in the same order, and how many there are."""
     if len(labels) and 0 <= labels.min() <= labels.max() < 4 * len(labels):
         labels = labels.astype(np.intp, copy=False)
-        seen: Array = np.cumsum(np.bincount(labels) > 0)
-        return (seen - 1).astype(INDEX).take(labels), int(seen[-1])
+        seen = np.zeros(int(labels.max()) + 1, INDEX)
+        seen[labels] = 1
+        np.cumsum(seen, out=seen)
+        return (seen - INDEX(1)).take(labels), int(seen[-1])
     distinct, numbers = np.unique(labels, return_inverse=True)
     return numbers.astype(INDEX), len(distinct)
 
@@ -26,6 +30,14 @@ def overlay_cells(first: Array, second: Array) -> tuple[Array, Array, Array]:
     examples = np.empty(count, np.intp)
     examples[cells] = np.arange(len(cells))
     return first[examples], second[examples], np.bincount(cells)
+
+
+def indicators(labels: Array, count: int) -> Any:
+    """The sparse matrix of nodes by groups that has a 1 for each node's own."""
+    from scipy.sparse import csr_array
+
+    rows = np.ones(len(labels)), labels.astype(np.int32), np.arange(len(labels) + 1, dtype=np.int32)
+    return csr_array(rows, (len(labels), count))
 
 
 def members(labels: Array, count: int) -> list[Array]:

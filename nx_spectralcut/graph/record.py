@@ -50,10 +50,7 @@ class Graph(NamedTuple):
 
     def matrix(self) -> "csr_array":
         """The adjacency matrix without its diagonal. It shares this graph's arrays."""
-        from scipy.sparse import csr_array
-
-        arrays = self.weights, self.neighbours.view(np.int32), self.starts.view(np.int32)
-        return csr_array(arrays, shape=(self.node_count, self.node_count))
+        return square_matrix(self.starts, self.neighbours, self.weights)
 
     def rows(self) -> Indices:
         """The node that each entry starts from."""
@@ -100,6 +97,20 @@ def from_rows(
     volumes = degrees if loops is None else degrees + loops
     sizes, pins = np.ones(len(degrees), INDEX), np.zeros(len(degrees), INDEX)
     return Graph(starts, neighbours, weights, degrees, volumes, sizes, pins)
+
+
+def edgeless(volumes: Floats) -> Graph:
+    """Nodes whose edges are elsewhere."""
+    return from_rows(np.zeros(len(volumes) + 1, INDEX), np.empty(0, INDEX), np.empty(0), volumes)
+
+
+def square_matrix(
+    starts: Indices, columns: Indices, values: Array, *, copy: bool = False
+) -> "csr_array":
+    from scipy.sparse import csr_array
+
+    arrays = values, columns.view(np.int32), starts.view(np.int32)
+    return csr_array(arrays, (len(starts) - 1,) * 2, copy=copy)
 
 
 def as_indices(values: Array) -> Indices:

@@ -18,6 +18,7 @@ from nx_spectralcut.graph.record import (
     for_kernels,
     from_rows,
     row_blocks,
+    square_matrix,
 )
 from nx_spectralcut.runtime.kernel import kernel
 from nx_spectralcut.runtime.memory import require_memory
@@ -31,6 +32,7 @@ _MAX_BINARY_SPAN = 2000
 _NARROW_BINARY_SPAN = 200
 # Rounding off the last bits makes w and c * w the same numbers, so ties break alike in both.
 _DROPPED_BITS = 8
+# To convert a graph and hold it. The solvers check what they add, as they go.
 _BYTES_PER_NODE, _BYTES_PER_ENTRY = 100, 24
 
 
@@ -150,10 +152,7 @@ def build_graph(rows: Rows, *, directed: bool = False) -> tuple[Matrix, Graph]:
 
 def as_csr(rows: Rows, *, copy: bool = False) -> Any:
     """Valid rows as a SciPy array."""
-    from scipy.sparse import csr_array
-
-    arrays = rows.weights, rows.columns.view(np.int32), rows.starts.view(np.int32)
-    return csr_array(arrays, (len(rows.starts) - 1,) * 2, copy=copy)
+    return square_matrix(*rows, copy=copy)
 
 
 def _as_graph(rows: Rows, survey: _Survey) -> Graph:

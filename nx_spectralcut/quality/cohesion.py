@@ -3,6 +3,7 @@
 import numpy as np
 
 from nx_spectralcut.graph.components import connected_components
+from nx_spectralcut.graph.labels import indicators
 from nx_spectralcut.graph.record import Array, Floats, Graph, Indices, from_rows, row_sums
 
 
@@ -43,11 +44,7 @@ def conductances(cuts: Floats, volumes: Floats) -> Floats:
 
 def participations(graph: Graph, labels: Indices) -> Floats:
     """The chance that two of a node's edges, drawn by weight, lead to different parts."""
-    from scipy.sparse import csr_array
-
-    count = graph.node_count
-    rows = np.ones(count), labels.view(np.int32), np.arange(count + 1, dtype=np.int32)
-    by_part = graph.matrix() @ csr_array(rows, (count, int(labels.max(initial=0)) + 1))
+    by_part = graph.matrix() @ indicators(labels, int(labels.max(initial=0)) + 1)
     totals = row_sums(by_part.indptr, by_part.data)
     chances = by_part.data / totals.repeat(np.diff(by_part.indptr))
     return row_sums(by_part.indptr, chances * (1 - chances))

@@ -10,7 +10,8 @@ from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
+
+from nx_spectralcut.runtime.numba_internals import check_bounds
 
 WIDTH = 8
 HALF_WIDTH = WIDTH // 2
@@ -39,7 +40,7 @@ def _row_pointer(context: Any, builder: Any, signature: Any, arguments: Any, wid
     panel = context.make_array(panel_type)(context, builder, arguments[0])
     row = context.cast(builder, arguments[1], row_type, types.intp)
     if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, row, builder.extract_value(panel.shape, 0))
+        check_bounds(context, builder, row, builder.extract_value(panel.shape, 0))
     vector = context.get_value_type(_LanesType(panel_type.dtype, width))
     return builder.gep(builder.bitcast(panel.data, vector.as_pointer()), [row])
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
 
 _intrinsic: Callable[[Any], Any] = extending.intrinsic
 
@@ -17,10 +16,10 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         offset = context.cast(builder, arguments[1], index, types.intp)
-        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        address = builder.bitcast(builder.gep(data, [offset]), ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
         function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
         # For reading, into every level of the data cache.
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])
+        builder.call(function, [address, *map(ir.IntType(32), (0, 3, 1))])
 
     return types.none(array, index), generate

@@ -27,7 +27,14 @@ _STALLED = 0.95
 class Levels(NamedTuple):
     parents: list[Indices]  # parents[i] maps the nodes of level i to those of level i + 1.
     coarsest: Graph
+    cuts: list[float]  # The weight between each level's nodes.
     diagonals: list[tuple[Floats, Floats]]  # If asked for, each finer level's degrees and volumes.
+
+    def ancestors(self, level: int) -> Indices:
+        """Map the nodes of the finest graph to those of a level."""
+        finer = self._replace(parents=self.parents[:level])
+        count = len(self.parents[level]) if level < len(self.parents) else self.coarsest.node_count
+        return finer.project(np.arange(count, dtype=INDEX))
 
     def project(self, values: Array) -> Array:
         """From the nodes of the coarsest graph to those of the finest."""
@@ -50,7 +57,7 @@ def coarsen(
     No cluster forms that would lower modularity at `least_resolution`.
     """
     parents: list[Indices] = []
-    diagonals = []
+    cuts, diagonals = [graph.cut], []
     while not graph.fits:
         labels, count = _clusters(graph, fewest, rng, least_resolution, spares_cuts)
         linked = np.count_nonzero(graph.lengths)
@@ -60,6 +67,7 @@ def coarsen(
             diagonals.append((graph.degrees(), graph.volumes))
         graph = contracted(graph, labels, count)
         parents.append(labels)
+        cuts.append(graph.cut)
         logger.debug("level %d: %d nodes, %d entries", len(parents), count, graph.entry_count)
     coarsest = graph.gathered()
     if parents:
@@ -67,7 +75,7 @@ def coarsen(
         for labels in parents[1:]:
             sizes = np.bincount(labels, sizes)
         coarsest = coarsest._replace(sizes=sizes.astype(INDEX))
-    return Levels(parents, coarsest, diagonals)
+    return Levels(parents, coarsest, cuts, diagonals)
 
 
 def contracted(graph: Sharded, labels: Array, count: int, entries: int | None = None) -> Sharded:
@@ -81,9 +89,9 @@ def contracted(graph: Sharded, labels: Array, count: int, entries: int | None = 
     return from_entries(each(_contract, graph.shards, labels, count), bounds)
 
 
-def gathered_clusters(graph: Sharded, labels: Array, count: int, entries: int) -> Graph:
-    sizes = np.bincount(labels, minlength=count)[:count].astype(INDEX)
-    return contracted(graph, labels, count, entries).gathered()._replace(sizes=sizes)
+def gathered_with_sizes(coarse: Sharded, labels: Array) -> Graph:
+    """The graph that `labels` were contracted to."""
+    return coarse.gathered()._replace(sizes=np.bincount(labels).astype(INDEX))
 
 
 def _clusters(
@@ -97,10 +105,12 @@ def _clusters(
     prices = results(each(_merging_price, sampled, graph.volumes))
     price = max(float(np.median(prices)) / _GROWTH, least_resolution / graph.volumes.sum())
     labels = np.arange(graph.node_count, dtype=INDEX)
-    totals = Totals(graph.volumes.copy(), graph.degrees() if spares_cuts else NO_CUTS)
+    # These go to the workers in every round, and only guide the moves.
+    cuts = graph.degrees().astype(np.float32) if spares_cuts else NO_CUTS
+    totals = Totals(graph.volumes.astype(np.float32), cuts)
     for _ in range(_SWEEPS):
         sweep(graph, labels, totals, price, rng)
-    del totals
+    del totals, cuts
     labels, count = compact(labels)
     if count < fewest:
         # Shards cannot see how many clusters the others have emptied, so some nodes leave again.

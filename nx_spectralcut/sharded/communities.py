@@ -1,6 +1,6 @@
 """Communities of a sharded graph: those of the coarsest graph, settled on the shards."""
 
-from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,14 +15,15 @@ from nx_spectralcut.communities.detection import (
     without_count,
 )
 from nx_spectralcut.communities.ladder import FINE_RESOLUTION
-from nx_spectralcut.communities.network import Network, in_range
-from nx_spectralcut.communities.passes import Grouping
+from nx_spectralcut.communities.model import describe_counts
+from nx_spectralcut.communities.network import Network, as_network, in_range
 from nx_spectralcut.communities.pieces import connected
 from nx_spectralcut.communities.study import study_of
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.labels import compact
-from nx_spectralcut.graph.record import Array, Graph
-from nx_spectralcut.sharded.coarsening import coarsen, gathered_clusters
+from nx_spectralcut.graph.parts import Parts
+from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices, edgeless
+from nx_spectralcut.sharded.coarsening import Levels, coarsen, contracted, gathered_with_sizes
 from nx_spectralcut.sharded.components import pieces
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Shard, Sharded, from_shards
@@ -32,41 +33,67 @@ _NODES_PER_COMMUNITY = 20
 _MOST_SWEEPS = 12
 # In modularity.
 _SETTLED = 2e-3
+# Merges that leave this share of the cut were between strangers.
+_POINTLESS = 0.9
 
 
 def sharded_communities(graph: Sharded, request: Request, rng: np.random.Generator) -> Communities:
     """The `request` has no constraints, regularization or initial partition."""
     if graph.fits:
         return find_communities(graph.gathered(), None, request, rng)
+    k, graph = request.k, _prepared(graph, tempered=request.plain_resolution is None)
+    rough, resolution = _on_coarse_levels(graph, request, rng)
+    labels = _settled(graph, rough.copy(), resolution, rng)
+    # Shards that move side by side could empty one of the k communities.
+    if k is not None and not np.bincount(labels, minlength=k)[:k].all():
+        labels = rough
+    parts, count = pieces(graph, labels)
+    near = contracted(graph, parts, count, min(count**2, graph.entry_count))
+    if k is not None:
+        return with_leftovers(_merged(gathered_with_sizes(near, parts), k).take(parts), k)
+    if not near.fits:
+        return Communities(parts, 0)
+    network = _network(gathered_with_sizes(near, parts)).at(resolution)
+    joined, _ = connected(network, compact(restrict(labels, parts, count)), rng)
+    return Communities(joined.take(parts), 0)
+
+
+def _on_coarse_levels(
+    graph: Sharded, request: Request, rng: np.random.Generator
+) -> tuple[Array, float]:
+    """Each node's community, and a resolution that suits them."""
     k, resolution = request.k, request.plain_resolution
-    graph = _prepared(graph, tempered=resolution is None)
-    finest = FINE_RESOLUTION * max(resolution or 1.0, (k or 1) / FINE_RESOLUTION)
+    finest = max(FINE_RESOLUTION * (resolution or 1.0), k or 0)
     fewest = _NODES_PER_COMMUNITY * (k or 1)
     levels = coarsen(graph, fewest, rng, least_resolution=finest, spares_cuts=False)
-    study = study_of(_network(levels.coarsest), request.effort, rng)
+    network = _network(levels.coarsest)
+    if k is None and resolution is None:
+        # Communities can be so many that coarsening has to merge them before the graph fits.
+        for level, (cut, coarser_cut) in enumerate(pairwise(levels.cuts[1:]), 1):
+            if coarser_cut > _POINTLESS * cut and _are_evidence(graph, levels, level):
+                return levels.ancestors(level), 1.0
+        if not _are_evidence(graph, levels, len(levels.parents)):
+            # What the moves put inside the clusters may be noise, and all runs would agree on it.
+            sizes = np.ones_like(network.graph.sizes)
+            network = as_network(network.graph._replace(sizes=sizes), None, tempered=False)
+    study = study_of(network, request.effort, rng)
     if k is None:
-        (coarse, _), resolution = without_count(study, resolution, None, None)
+        (labels, _), resolution = without_count(study, resolution, None, None)
     else:
-        coarse, resolution = with_count(study, k, None, None), 1.0
-    labels = levels.project(coarse.astype(np.min_scalar_type(coarse.max())))
-    del levels, study
-    settled = _settled(graph, labels.copy(), resolution, rng)
-    if k is None:
-        return Communities(
-            _by_pieces(
-                graph,
-                settled,
-                lambda near, start: connected(_network(near).at(resolution), start, rng)[0],
-            ),
-            0,
-        )
-    is_kept = len(np.unique(settled)) == len(np.unique(coarse))
-    return with_leftovers(
-        _by_pieces(
-            graph, settled if is_kept else labels, lambda near, start: _largest(near, start, k)
-        ),
-        k,
-    )
+        labels, resolution = with_count(study, k, None, None), 1.0
+    return levels.project(labels.astype(np.min_scalar_type(labels.max()))), resolution
+
+
+def _are_evidence(graph: Sharded, levels: Levels, level: int) -> bool:
+    """Whether the clusters of a level hold far more than moves could make of a random graph."""
+    labels, total = levels.ancestors(level), graph.volumes.sum()
+    volumes: Array = np.bincount(labels, graph.volumes)
+    sizes = np.bincount(labels).astype(INDEX)
+    clusters = edgeless(volumes)._replace(sizes=sizes)
+    # Only the cuts' sum matters.
+    cuts, own = volumes * (levels.cuts[level] / total), np.arange(len(sizes), dtype=INDEX)
+    parts = Parts(own, cuts, cuts, volumes, sizes, clusters.pins)
+    return describe_counts(clusters, parts, total / graph.entry_count).is_ample
 
 
 def _prepared(graph: Sharded, *, tempered: bool) -> Sharded:
@@ -105,14 +132,9 @@ def _settled(graph: Sharded, labels: Array, resolution: float, rng: np.random.Ge
     return labels
 
 
-def _by_pieces(graph: Sharded, labels: Array, join: Callable[[Graph, Grouping], Array]) -> Array:
-    """Connected communities, which `join` makes on the graph of their pieces."""
-    parts, count = pieces(graph, labels)
-    near = gathered_clusters(graph, parts, count, min(count**2, graph.entry_count))
-    return join(near, compact(restrict(labels, parts, count))).take(parts)
-
-
-def _largest(near: Graph, grouping: Grouping, k: int) -> Array:
-    least = least_size(np.bincount(connected_components(near)[1], near.sizes).astype(int), k)
-    singles = np.arange(near.node_count, dtype=np.uint32), near.node_count
-    return merged_to(near, singles, k, least)
+def _merged(near: Graph, k: int) -> Indices:
+    """`k` connected communities, from the graph of their pieces."""
+    sizes = np.bincount(connected_components(near)[1], near.sizes).astype(int)
+    # What the coarsest graph had as a community is no crumb, however small.
+    least = min(least_size(sizes, k), int(np.sort(near.sizes * (near.volumes > 0))[-k]))
+    return merged_to(near, (np.arange(near.node_count, dtype=INDEX), near.node_count), k, least)

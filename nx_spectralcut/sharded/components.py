@@ -1,10 +1,9 @@
 """Connected components across shards."""
 
 import numpy as np
-from scipy.sparse import coo_array, csgraph
 
-from nx_spectralcut.graph.components import connected_components
-from nx_spectralcut.graph.record import INDEX, Array, Indices, as_indices
+from nx_spectralcut.graph.components import connected_components, joined_by_pairs
+from nx_spectralcut.graph.record import INDEX, Array, Indices
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Shard, Sharded
@@ -19,14 +18,11 @@ def pieces(graph: Sharded, parts: Array | None = None) -> tuple[Indices, int]:
     labels, count = np.arange(graph.node_count, dtype=INDEX), graph.node_count
     parts = np.zeros(count, np.uint8) if parts is None else parts
     while True:
-        found = results(each(_links, graph.shards, labels, parts))
-        ends = tuple(np.concatenate(each).view(np.int32) for each in zip(*found, strict=True))
-        del found
-        if not len(ends[0]):
+        finer_count, finer = count, parts
+        count, joined = joined_by_pairs(count, results(each(_links, graph.shards, labels, parts)))
+        if count == finer_count:
             return labels, count
-        links = coo_array((np.ones(len(ends[0]), bool), ends), (count, count))
-        count, joined = csgraph.connected_components(links, directed=False)
-        labels, finer, parts = as_indices(joined).take(labels), parts, np.empty(count, parts.dtype)
+        labels, parts = joined.take(labels), np.empty(count, parts.dtype)
         parts[joined] = finer
         report_step("connecting")
 

@@ -19,7 +19,7 @@ from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.search import Reach, search
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.sharded import shards
-from nx_spectralcut.sharded.coarsening import coarsen, gathered_clusters
+from nx_spectralcut.sharded.coarsening import coarsen, contracted, gathered_with_sizes
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Shard, Sharded
 from nx_spectralcut.sharded.views import view
@@ -112,7 +112,8 @@ def _zoomed(graph: Sharded, parts: Parts, band: Array, rng: np.random.Generator)
     clusters, count = compact(clusters)
     start = np.empty(count, INDEX)
     start[clusters] = parts.labels
-    near = gathered_clusters(graph, clusters, count, int(graph.lengths[band].sum(dtype=np.int64)))
+    entries = int(graph.lengths[band].sum(dtype=np.int64))
+    near = gathered_with_sizes(contracted(graph, clusters, count, entries), clusters)
     return refine_labels(near, start, Constraints(), rng).astype(parts.labels.dtype).take(clusters)
 
 

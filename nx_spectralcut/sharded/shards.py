@@ -60,6 +60,7 @@ class Sharded(NamedTuple):
     shards: list[Delayed]
     volumes: Floats
     lengths: Indices  # Each node's number of entries.
+    cut: float  # The weight of all entries.
 
     @property
     def node_count(self) -> int:
@@ -104,9 +105,9 @@ def from_entries(batches: Sequence[Delayed], bounds: Array) -> Sharded:
 
 def from_shards(shards: Sequence[Delayed]) -> Sharded:
     held = kept(shards)
-    volumes, lengths = map(np.concatenate, zip(*results(each(_totals, held)), strict=True))
+    volumes, lengths, cuts = zip(*results(each(_totals, held)), strict=True)
     report_step("sharding")
-    return Sharded(held, volumes, lengths)
+    return Sharded(held, np.concatenate(volumes), np.concatenate(lengths), sum(cuts))
 
 
 def narrowest(values: Array) -> Array:
@@ -149,8 +150,9 @@ def _assemble(table: Any, nodes: Sequence[int]) -> Shard:
     return Shard(first, *indices, narrowest(matrix.data).copy(), narrowest(loops))
 
 
-def _totals(shard: Shard) -> tuple[Floats, Indices]:
-    return shard.rows().volumes, np.diff(shard.starts)
+def _totals(shard: Shard) -> tuple[Floats, Indices, float]:
+    rows = shard.rows()
+    return rows.volumes, np.diff(rows.starts), float(rows.degrees.sum())
 
 
 def _degrees(shard: Shard) -> Floats:

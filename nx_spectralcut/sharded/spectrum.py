@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nx_spectralcut.graph.labels import compact
-from nx_spectralcut.graph.record import INDEX, Array, Floats, from_rows
+from nx_spectralcut.graph.record import INDEX, Array, Floats, edgeless
 from nx_spectralcut.graph.support import support
 from nx_spectralcut.quality.certificate import BOUND_TOLERANCE, safe_values
 from nx_spectralcut.runtime.lanes import WIDTH
@@ -80,8 +80,7 @@ class _Operator:
 
     def __init__(self, graph: Sharded, width: int, rng: np.random.Generator) -> None:
         count, self._shards = graph.node_count, graph.shards
-        edgeless = from_rows(np.zeros(count + 1, INDEX), np.empty(0, INDEX), np.empty(0), None)
-        nodes = edgeless._replace(degrees=graph.degrees(), volumes=graph.volumes)
+        nodes = edgeless(graph.volumes)._replace(degrees=graph.degrees())
         self.pencil = Pencil(nodes, graph.volumes, np.zeros(count))
         self._levels = coarsen(graph, _NODES_PER_VECTOR * width, rng, with_degrees=True)
         top = self._levels.coarsest
@@ -95,9 +94,7 @@ class _Operator:
         ]
 
     def multiply(self, panel: Array, shifts: Array, product: Array, sums: Floats) -> None:
-        products, partial = zip(
-            *results(each(_multiply, self._shards, panel.copy(), shifts)), strict=True
-        )
+        products, partial = zip(*results(each(_multiply, self._shards, panel, shifts)), strict=True)
         np.concatenate(products, out=product[: len(self.pencil.masses)])
         sums[:] = np.sum(partial, axis=0)
 

@@ -17,7 +17,7 @@ from nx_spectralcut.coarsening.moves import (
     visiting_order,
 )
 from nx_spectralcut.coarsening.objective import one_mass
-from nx_spectralcut.graph.record import INDEX, Array, Floats, Indices
+from nx_spectralcut.graph.record import INDEX, Array, Indices
 from nx_spectralcut.graph.tally import empty_tally
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.sharded.engine import each, results
@@ -31,8 +31,8 @@ _ROUNDS = 4
 class Totals(NamedTuple):
     """By cluster."""
 
-    volumes: Floats
-    cuts: Floats = NO_CUTS  # If not empty, moves spare low cuts.
+    volumes: Array
+    cuts: Array = NO_CUTS  # If not empty, moves spare low cuts.
 
 
 class _Moves(NamedTuple):
@@ -49,11 +49,9 @@ def sweep(
     """Raise modularity at this `price`, changing `labels` and `totals`. Return the gain."""
     gained = 0.0
     for turn in range(min(_ROUNDS, len(graph.shards))):
-        rough = Totals(*(values.astype(np.float32) for values in totals))
-        # Dask may run a task again, so it gets labels that no later round will change.
-        arguments = labels.copy(), rough, price, int(rng.integers(2**63))
+        arguments = labels, totals, price, int(rng.integers(2**63))
         for moves in results(each(_move, graph.shards[turn::_ROUNDS], *arguments)):
-            volumes = graph.volumes[moves.nodes]
+            volumes = graph.volumes[moves.nodes].astype(totals.volumes.dtype)
             np.subtract.at(totals.volumes, labels[moves.nodes], volumes)
             np.add.at(totals.volumes, moves.labels, volumes)
             totals.cuts[moves.clusters] += moves.changes

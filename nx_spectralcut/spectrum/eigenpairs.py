@@ -7,7 +7,7 @@ import numpy as np
 from nx_spectralcut.graph.components import split_components
 from nx_spectralcut.graph.record import Array, Floats, Graph
 from nx_spectralcut.runtime.lanes import WIDTH
-from nx_spectralcut.runtime.memory import require_memory
+from nx_spectralcut.runtime.memory import require_more_memory
 from nx_spectralcut.spectrum.iteration import Accuracy, iterate, panel_count
 from nx_spectralcut.spectrum.lanczos import lanczos
 from nx_spectralcut.spectrum.multigrid import Multigrid
@@ -135,7 +135,7 @@ def require_block(node_count: int, count: int, accuracy: Accuracy, besides: int 
 
 
 def _require_memory(size: int, node_count: int, count: int) -> None:
-    require_memory(
+    require_more_memory(
         size,
         f"{count:,} eigenvectors of {node_count:,} nodes",
         "use a smaller k, or multiway_ncut and mncut, which need no eigenvectors",

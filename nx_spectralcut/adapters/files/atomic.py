@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,8 +23,25 @@ def atomic_writer(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """A new folder that becomes `path` only if the block succeeds. No file is ever replaced."""
+    (draft := _draft_beside(path := path.resolve())).mkdir()
+    try:
+        yield draft
+        with suppress(FileNotFoundError):
+            path.rmdir()
+        draft.rename(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".spectralcut-{secrets.token_hex(8)}.tmp")
+
+
+@contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
-    draft = path.with_name(f".spectralcut-{secrets.token_hex(8)}.tmp")
+    draft = _draft_beside(path)
     try:
         with draft.open("xb") as stream:
             if path.exists():

@@ -45,7 +45,8 @@ _FORMATS = {
 }
 _UNSUPPORTED = {
     "a spreadsheet; save the sheet as CSV": ".xlsx .xlsm .xls .ods .numbers",
-    "an image": ".png .jpg .jpeg .gif .bmp .tif .tiff .webp .svg .pdf",
+    "an image; for that, run spectralcut segment": ".png .jpg .jpeg .gif .bmp .tif .tiff .webp",
+    "a drawing": ".svg .pdf",
     "an archive; unpack it": ".zip .tar .tgz .7z .rar .zst",
     "a graph-tool file; pass what graph_tool.load_graph returns, or save it as GraphML": ".gt",
     "saved by MATLAB, R, Python or HDF5; load it there, and save the edges as CSV": ".mat .rds "

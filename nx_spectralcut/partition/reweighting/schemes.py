@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.graph.record import Floats, Graph
+from nx_spectralcut.runtime.memory import require_more_memory
 from nx_spectralcut.runtime.threads import map_parallel
 
 # An edge is weakened by at most this factor in a step, so that the graph stays connected.
@@ -49,6 +50,9 @@ def reweighting_factors(graph: Graph, values: Floats, vectors: Floats, scheme: S
     divisors = values[scheme.vectors] if scheme.own_eigenvalues else np.full(count, values[-1])
     # Eigenvalues that are already zero have no step left to divide.
     scales = 1 / np.maximum(divisors, _LEAST_FACTOR * values[-1])
+    require_more_memory(
+        12 * graph.entry_count, f"reweighting {graph.entry_count // 2:,} edges", "use multiway_ncut"
+    )
     factors, rows = np.empty(graph.entry_count), graph.rows()
     vectors, step = np.ascontiguousarray(vectors), _VALUES_PER_TASK // count + 1
     lengths = np.einsum("ij,ij->i", vectors, vectors)
