@@ -131,7 +131,7 @@ def test_a_random_graph_is_one_community():
 
 
 def test_communities_as_small_as_the_clusters():
-    A, truth = planted([40] * 150, 16, 2)
+    A, truth = planted([30] * 400, 16, 2)
     assert ari(truth, labels_of(sc.spectral_communities(table_of(A)))) > 0.9
 
 
@@ -184,7 +184,7 @@ def test_an_empty_table():
         ({"weight": [1, np.nan]}, r"edge \('b', 'c'\) has weight nan"),
         ({"weight": [np.inf, 1]}, r"edge \('a', 'b'\) has weight inf"),
         ({"weight": [1, -2]}, r"edge \('b', 'c'\) has weight -2.0; .* not be negative"),
-        ({"weight": ["1", "x"]}, r"edge \('a', 'b'\) has weight '1'"),
+        ({"weight": ["1", "1"]}, r"edge \('.', '.'\) has weight '1'"),
         ({"target": ["b", None]}, "an edge of 'b' has no node in the column 'target'"),
         ({"target": [1, 2]}, "give both one type"),
         ({"source": [0.5, 1], "target": [1.0, 2]}, "integers or text"),

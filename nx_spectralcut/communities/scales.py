@@ -35,7 +35,8 @@ _REPRODUCIBLE = 0.78
 _BENEFIT_OF_DOUBT = 3.0
 # Runs this stable have nothing left to find.
 _AGREED = 0.98
-_COMPARED_NODES = 2**14
+# With few nodes of each community, a sample would understate the agreement.
+_COMPARED_NODES, _COMPARED_EACH = 2**14, 32
 # Past this many, eigenvectors cost more than they add: with so many communities, an edge inside
 # one is strong evidence, and moves find them.
 MOST_VECTORS = 54
@@ -167,7 +168,8 @@ def shared_cores(partitions: list[Indices]) -> Indices:
 def _is_reproducible(study: Study, levels: list[Level], position: int) -> bool:
     """Whether other runs put the nodes alike, as in a mesh, even if they cut other edges."""
     linked = np.flatnonzero(study.graph.degrees)
-    nodes, apart = linked[:: 1 + len(linked) // _COMPARED_NODES], max(study.effort.runs // 2, 1)
+    compared = max(_COMPARED_NODES, _COMPARED_EACH * levels[position].k)
+    nodes, apart = linked[:: 1 + len(linked) // compared], max(study.effort.runs // 2, 1)
     own = compact(levels[position].labels[nodes])[0]
     others = (at for at in (position - apart, position + apart) if 0 <= at < len(levels))
     agreements = [adjusted_mutual_information(own, levels[at].labels[nodes]) for at in others]

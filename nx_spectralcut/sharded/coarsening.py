@@ -17,7 +17,8 @@ from nx_spectralcut.sharded.views import view
 
 logger = logging.getLogger(__name__)
 
-_GROWTH = 100.0
+# Larger clusters swallow the dangling groups that the lowest cuts of a network are made of.
+_GROWTH = 20.0
 _SWEEPS = 2
 _SAMPLED_SHARDS = 3
 # A level that keeps this share of its nodes has stalled, and is gathered as it is.

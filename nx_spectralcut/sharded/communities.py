@@ -10,6 +10,7 @@ from nx_spectralcut.communities.counts import least_size, merged_to, with_count
 from nx_spectralcut.communities.detection import (
     Communities,
     Request,
+    best_of_runs,
     find_communities,
     with_leftovers,
     without_count,
@@ -18,10 +19,10 @@ from nx_spectralcut.communities.ladder import FINE_RESOLUTION
 from nx_spectralcut.communities.model import describe_counts
 from nx_spectralcut.communities.network import Network, as_network, in_range
 from nx_spectralcut.communities.pieces import connected
-from nx_spectralcut.communities.study import study_of
+from nx_spectralcut.communities.study import Effort, study_of
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.labels import compact
-from nx_spectralcut.graph.parts import Parts
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices, edgeless
 from nx_spectralcut.sharded.coarsening import Levels, coarsen, contracted, gathered_with_sizes
 from nx_spectralcut.sharded.components import pieces
@@ -43,6 +44,7 @@ def sharded_communities(graph: Sharded, request: Request, rng: np.random.Generat
         return find_communities(graph.gathered(), None, request, rng)
     k, graph = request.k, _prepared(graph, tempered=request.plain_resolution is None)
     rough, resolution = _on_coarse_levels(graph, request, rng)
+    rough = rough.astype(np.min_scalar_type(rough.max()))
     labels = _settled(graph, rough.copy(), resolution, rng)
     # Shards that move side by side could empty one of the k communities.
     if k is not None and not np.bincount(labels, minlength=k)[:k].all():
@@ -66,22 +68,35 @@ def _on_coarse_levels(
     finest = max(FINE_RESOLUTION * (resolution or 1.0), k or 0)
     fewest = _NODES_PER_COMMUNITY * (k or 1)
     levels = coarsen(graph, fewest, rng, least_resolution=finest, spares_cuts=False)
-    network = _network(levels.coarsest)
     if k is None and resolution is None:
-        # Communities can be so many that coarsening has to merge them before the graph fits.
-        for level, (cut, coarser_cut) in enumerate(pairwise(levels.cuts[1:]), 1):
-            if coarser_cut > _POINTLESS * cut and _are_evidence(graph, levels, level):
-                return levels.ancestors(level), 1.0
-        if not _are_evidence(graph, levels, len(levels.parents)):
-            # What the moves put inside the clusters may be noise, and all runs would agree on it.
-            sizes = np.ones_like(network.graph.sizes)
-            network = as_network(network.graph._replace(sizes=sizes), None, tempered=False)
-    study = study_of(network, request.effort, rng)
+        return _at_chosen_scale(graph, levels, request.effort, rng)
+    network = _network(levels.coarsest)
     if k is None:
-        (labels, _), resolution = without_count(study, resolution, None, None)
+        labels = best_of_runs(network.at(resolution or 1.0), request.effort, rng)[0]
     else:
-        labels, resolution = with_count(study, k, None, None), 1.0
-    return levels.project(labels.astype(np.min_scalar_type(labels.max()))), resolution
+        labels = with_count(study_of(network, request.effort, rng), k, None, None)
+    return levels.project(labels), resolution or 1.0
+
+
+def _at_chosen_scale(
+    graph: Sharded, levels: Levels, effort: Effort, rng: np.random.Generator
+) -> tuple[Array, float]:
+    """All runs on the coarsest graph share its clusters, so their agreement proves little."""
+    coarsest, top = levels.coarsest, len(levels.parents)
+    labels, count = best_of_runs(_network(coarsest), effort, rng)
+    # Communities can be so many that coarsening, or modularity, merges some that are strangers.
+    cuts = [*levels.cuts[1:], measure(coarsest, labels, count).cuts.sum()]
+    for level, (cut, coarser_cut) in enumerate(pairwise(cuts), 1):
+        if coarser_cut > _POINTLESS * cut and _are_evidence(graph, levels, level):
+            return levels.ancestors(level), 1.0
+    if _are_evidence(graph, levels, top):
+        return levels.project(labels), 1.0
+    # What the moves put inside the clusters may be noise, so only the edges between them count.
+    network = as_network(
+        coarsest._replace(sizes=np.ones_like(coarsest.sizes)), None, tempered=False
+    )
+    (labels, _), resolution = without_count(study_of(network, effort, rng), None, None, None)
+    return levels.project(labels), resolution
 
 
 def _are_evidence(graph: Sharded, levels: Levels, level: int) -> bool:

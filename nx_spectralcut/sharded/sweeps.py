@@ -25,7 +25,7 @@ from nx_spectralcut.sharded.shards import Shard, Sharded
 from nx_spectralcut.sharded.views import view
 
 # In one round, neighbours in different shards would swap clusters instead of meeting.
-_ROUNDS = 4
+_ROUNDS = 8
 
 
 class Totals(NamedTuple):
