@@ -103,6 +103,7 @@ def _on_cluster(folder, name, call, k, forced):
         limits = shards.GATHERED_ENTRIES, shards.SHARD_ENTRIES
         shards.GATHERED_ENTRIES, shards.SHARD_ENTRIES = 2**16, (2**14, 2**16)
         few = pd.read_parquet(next(folder.iterdir())).head(50_000)
+        few = few % 5000
         CALLS[call](dask.dataframe.from_pandas(few, 4), k)  # Loads the kernels.
         shards.GATHERED_ENTRIES, shards.SHARD_ENTRIES = (
             (2**18, (2**16, 2**16)) if forced else limits

@@ -62,8 +62,8 @@ def spectral_communities(
     Parameters
     ----------
     G : graph
-        Any kind that `SpectralGraph` takes. A directed graph is treated as ``A + A.T``, and
-        self-loops are ignored. Negative weights push nodes apart.
+        Any kind that `SpectralGraph` takes, or a Dask DataFrame of edges. A directed graph is
+        treated as ``A + A.T``, and self-loops are ignored. Negative weights push nodes apart.
     k : int, optional
         The number of communities. By default it is chosen, and is 1 for a random graph.
     resolution : float, optional

@@ -45,7 +45,7 @@ def spectral_rounding(
     seed: Any = 0,
     progress: bool = False,
 ) -> Any:
-    """Cut `G` into `k` parts of low MNCut by reweighting its edges until it falls apart.
+    r"""Cut `G` into `k` parts of low MNCut by reweighting its edges until it falls apart.
 
     Each step computes the `k` lowest eigenvectors and weakens the edges across which they change
     fastest, halving the step until the eigenvalues fall [1]_. Every iterate is scored on the
@@ -53,8 +53,9 @@ def spectral_rounding(
 
     Parameters
     ----------
-    G : NetworkX graph, graph-tool graph, SciPy or NumPy matrix, or SpectralGraph
-        A directed graph is cut as ``A + A.T``.
+    G : graph
+        Any kind that `SpectralGraph` takes, or a Dask DataFrame of edges. A directed graph is cut
+        as ``A + A.T``.
     k : int
         The number of parts, from 1 to the number of nodes.
     scheme : {"offset", "fractional-average", "inverse-fractional", "factored"}
@@ -89,8 +90,11 @@ def spectral_rounding(
 
     Notes
     -----
-    A step multiplies the weight of each edge by :math:`r^2 / (1 + r^2)`, where :math:`r` is the
-    size of the eigenvectors at its ends over their change across it, scaled by an eigenvalue.
+    With :math:`f_u` for a node's row of the eigenvectors, a step of the default scheme is
+
+    .. math:: w_{uv} \leftarrow w_{uv} \frac{r^2}{1 + r^2}, \qquad
+       r = \lambda_k \frac{\lVert f_u \rVert^2 + \lVert f_v \rVert^2}{\lVert f_u - f_v \rVert^2}
+
     The reweighting improves much on rounding the first eigenvectors, but the final cut owes most
     to the refinement, which does nearly as well from any start.
 
@@ -143,16 +147,19 @@ def multiway_ncut(
     seed: Any = 0,
     progress: bool = False,
 ) -> Any:
-    """Cut `G` into the `k` parts of lowest MNCut that can be found.
+    r"""Cut `G` into the `k` parts of lowest MNCut that can be found.
 
-    MNCut is the sum, over the parts, of the weight that leaves a part divided by its volume [1]_.
+    .. math:: \operatorname{MNCut} = \sum_C \operatorname{cut}(C) / \operatorname{vol}(C)
+
+    That is the weight that leaves each part, as a share of all the weight at its nodes [1]_.
     The default method contracts dense clusters, cuts the small graph that remains, and refines
     the cut on the way back. For communities, call `spectral_communities`.
 
     Parameters
     ----------
-    G : NetworkX graph, graph-tool graph, SciPy or NumPy matrix, or SpectralGraph
-        A directed graph is cut as ``A + A.T``.
+    G : graph
+        Any kind that `SpectralGraph` takes, or a Dask DataFrame of edges. A directed graph is cut
+        as ``A + A.T``.
     k : int
         The number of parts, from 1 to the number of nodes.
     method : {"multilevel", "meila-shi", "ng-jordan-weiss", "yu-shi", "qr", "shi-malik"}
@@ -192,7 +199,9 @@ def multiway_ncut(
 
     See Also
     --------
-    mncut, gap, refine_partition, spectral_rounding
+    certify_partition : How near the cut is to the best possible.
+    refine_partition : Improve a partition from elsewhere.
+    spectral_rounding : The same goal, by reweighting edges.
 
     Notes
     -----
@@ -259,15 +268,15 @@ def refine_partition(
     seed: Any = 0,
     progress: bool = False,
 ) -> Any:
-    """Improve anyone's partition: as many parts, with an MNCut no higher.
+    r"""Improve anyone's partition: as many parts, with an MNCut no higher.
 
     It moves nodes and whole clusters between parts, and may merge two parts to free one for a
     better-separated cluster. Give `min_size` to keep it from trading communities for fringe.
 
     Parameters
     ----------
-    G : NetworkX graph, graph-tool graph, SciPy or NumPy matrix, or SpectralGraph
-        A directed graph is cut as ``A + A.T``.
+    G : graph
+        Any kind that `SpectralGraph` takes. A directed graph is cut as ``A + A.T``.
     parts : sets of nodes, node-to-label dict, label array or vertex property map
         The partition to start from. It is not changed.
     fixed, min_size, max_size : optional
@@ -279,6 +288,25 @@ def refine_partition(
     -------
     partition
         In the form that `multiway_ncut` returns for `G`.
+
+    See Also
+    --------
+    multiway_ncut : A cut from scratch, which is usually as low.
+
+    Notes
+    -----
+    Moving a node of degree :math:`d` into a part :math:`C`, to which it has the weight :math:`w`,
+    changes that part's term of MNCut to
+
+    .. math:: (\operatorname{cut}(C) + d - 2w) / (\operatorname{vol}(C) + d).
+
+    Short sequences of moves may pass through losses, and are rolled back to their best state [1]_.
+    The same search runs on ever finer clusters, so that large pieces can move too.
+
+    References
+    ----------
+    .. [1] C. M. Fiduccia and R. M. Mattheyses, "A linear-time heuristic for improving network
+       partitions", 19th Design Automation Conference, 1982.
 
     Examples
     --------

@@ -46,11 +46,12 @@ def spectral_embedding(
     seed: Any = 0,
     progress: bool = False,
 ) -> Embedding:
-    """Map each node to a point by the `k` leading eigenvectors of the transition matrix.
+    r"""Map each node to a point by the `k` leading eigenvectors of the transition matrix.
 
-    The vectors solve ``(D - A) f = eigenvalue * D f``. They are orthonormal under the stationary
-    distribution, so on a connected graph the first is all ones. Each has its entry of largest
-    size positive. Isolated nodes lie at the origin.
+    .. math:: (D - A) f = \lambda D f
+
+    :math:`D` holds the nodes' volumes. The vectors of lowest :math:`\lambda` change least along
+    the edges, so well-connected nodes get nearby points [1]_.
 
     Parameters
     ----------
@@ -68,6 +69,22 @@ def spectral_embedding(
     -------
     Embedding
         With ``eigenvalues``, ``vectors`` and ``nodes``.
+
+    See Also
+    --------
+    select_k : The number of clusters among these points.
+    nx_spectralcut.plot.embedding : A picture of them.
+
+    Notes
+    -----
+    The vectors are orthonormal under the stationary distribution, :math:`D / \operatorname{tr} D`,
+    so on a connected graph the first is all ones. Each has its entry of largest size positive.
+    Where eigenvalues repeat, any rotation of their vectors is as good. Isolated nodes lie at the
+    origin.
+
+    References
+    ----------
+    .. [1] M. Meila and L. Xu, "Multiway Cuts and Spectral Clustering", 2003.
 
     Examples
     --------

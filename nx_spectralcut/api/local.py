@@ -78,7 +78,7 @@ def local_community(G: Any, sources: Any, *, weight: Any = "weight", seed: Any =
     Examples
     --------
     >>> import networkx as nx
-    >>> from nx_spectralcut.api.local import local_community
+    >>> from nx_spectralcut import local_community
     >>> G = nx.ring_of_cliques(30, 5)
     >>> sorted(local_community(G, [7]))
     [5, 6, 7, 8, 9]

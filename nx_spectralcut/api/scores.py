@@ -41,8 +41,9 @@ def mncut(G: Any, parts: Any, *, weight: Any = "weight") -> float:
 
     Parameters
     ----------
-    G : NetworkX graph, graph-tool graph, SciPy or NumPy matrix, or SpectralGraph
-        A directed graph is scored as ``A + A.T``.
+    G : graph
+        Any kind that `SpectralGraph` takes, or a Dask DataFrame of edges. A directed graph is
+        scored as ``A + A.T``.
     parts : sets of nodes, node-to-label dict, label array or vertex property map
         Every node must be in exactly one part.
     weight : hashable or None
@@ -56,6 +57,11 @@ def mncut(G: Any, parts: Any, *, weight: Any = "weight") -> float:
     See Also
     --------
     certify_partition : How near this score is to the best possible.
+
+    Notes
+    -----
+    MNCut lies between 0, for parts that no edge joins, and k. Random labels score about k - 1, so
+    compare only partitions that have as many parts. Scaling all weights changes nothing.
 
     References
     ----------
@@ -222,7 +228,7 @@ def certify_partition(
     .. math:: \delta = \operatorname{gap} / (\lambda_{k+1} - \lambda_k)
 
     is small, every partition that is as good lies near the `k` lowest eigenvectors, and so near
-    this one. The partition may come from any tool.
+    this one [1]_. The partition may come from any tool.
 
     Parameters
     ----------
@@ -246,6 +252,10 @@ def certify_partition(
     -----
     Estimated numerical errors are counted against the certificate. ``max_distance`` needs a cut
     that stands out: where a very different partition is nearly as good, it is None.
+
+    References
+    ----------
+    .. [1] M. Meila and L. Xu, "Multiway Cuts and Spectral Clustering", 2003.
 
     Examples
     --------
@@ -280,9 +290,12 @@ def certify_partition(
 
 @dispatchable
 def variation_of_information(a: Any, b: Any, *, base: float = 2) -> float:
-    """The distance ``H(a | b) + H(b | a)`` between two partitions of the same nodes.
+    r"""The distance between two partitions of the same nodes, in bits.
 
-    It is a metric, and 0 only if the partitions are the same.
+    .. math:: \operatorname{VI} = H(a \mid b) + H(b \mid a)
+
+    :math:`H(a \mid b)` is what one still has to be told about a random node's part in `a`, once
+    its part in `b` is known. The sum is a metric, and 0 only for equal partitions [1]_.
 
     Parameters
     ----------
@@ -290,6 +303,20 @@ def variation_of_information(a: Any, b: Any, *, base: float = 2) -> float:
         An array labels the nodes 0, 1, 2 and so on.
     base : float
         The base of the logarithm: 2 gives bits, ``math.e`` gives nats.
+
+    See Also
+    --------
+    compare_partitions : More scores, and for partitions whose nodes differ.
+
+    Notes
+    -----
+    It is not adjusted for chance, and grows with the number of parts: halving every part costs
+    one bit.
+
+    References
+    ----------
+    .. [1] M. Meila, "Comparing clusterings: an information based distance", Journal of
+       Multivariate Analysis 98(5), 2007.
 
     Examples
     --------

@@ -24,7 +24,7 @@ def block_stochastic_matrix(
     noise: float = 0.0,
     seed: Any = 0,
 ) -> Floats:
-    """A similarity matrix whose lowest cut is known: its blocks, with a `gap` of zero.
+    r"""A similarity matrix whose lowest cut is known: its blocks, with a `gap` of zero.
 
     All nodes of a block have the same chance of stepping into each block, however much the
     blocks overlap. Meila and Xu call such a matrix perfect. `noise` moves it away from that.
@@ -48,6 +48,20 @@ def block_stochastic_matrix(
     -------
     numpy.ndarray
         Symmetric, of shape (n, n).
+
+    See Also
+    --------
+    gap : It is 0 for the blocks of such a matrix, if their eigenvalues lead.
+
+    Notes
+    -----
+    A matrix is block stochastic if a random walk's chance of stepping into each block :math:`C`,
+    :math:`\sum_{j \in C} S_{ij} / d_i`, is the same from every node :math:`i` of one block. It then
+    has eigenvectors that are constant on the blocks [1]_.
+
+    References
+    ----------
+    .. [1] M. Meila and L. Xu, "Multiway Cuts and Spectral Clustering", 2003.
 
     Examples
     --------

@@ -61,6 +61,21 @@ def graph_from_image(
     scipy.sparse.csr_array
         Symmetric, with the pixels in row order: ``labels.reshape(height, width)`` is an image.
 
+    See Also
+    --------
+    multiway_ncut : Cuts the graph. Reshape its labels to the image's height and width.
+    nx_spectralcut.plot.segments : Draws the segments.
+
+    Notes
+    -----
+    A weight falls with the strongest contour on the line between two pixels [1]_, so a smooth
+    change of shade separates nothing. The defaults give about 25 edges a pixel.
+
+    References
+    ----------
+    .. [1] T. Leung and J. Malik, "Contour continuity in region based image segmentation", European
+       Conference on Computer Vision, 1998.
+
     Examples
     --------
     >>> import numpy as np

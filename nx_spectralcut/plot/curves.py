@@ -36,6 +36,10 @@ def criteria(selection: Selection, ax: "Axes | None" = None) -> "Axes":
     -------
     matplotlib.axes.Axes
 
+    See Also
+    --------
+    nx_spectralcut.select_k : Computes the criteria.
+
     Examples
     --------
     >>> import networkx as nx
@@ -98,6 +102,10 @@ def reweighting(steps: Sequence[ReweightingStep], ax: "Axes | None" = None) -> "
     Returns
     -------
     matplotlib.axes.Axes
+
+    See Also
+    --------
+    nx_spectralcut.spectral_rounding : Its `callback` receives the steps.
 
     Examples
     --------

@@ -34,6 +34,10 @@ def hierarchy(found: Hierarchy, ax: "Axes | None" = None) -> "Axes":
     -------
     matplotlib.axes.Axes
 
+    See Also
+    --------
+    nx_spectralcut.community_hierarchy : Finds the levels.
+
     Examples
     --------
     >>> import networkx as nx

@@ -42,6 +42,10 @@ def adjacency(
     -------
     matplotlib.axes.Axes
 
+    See Also
+    --------
+    communities : The same partition as a network.
+
     Examples
     --------
     >>> import networkx as nx

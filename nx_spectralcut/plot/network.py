@@ -114,6 +114,10 @@ def communities(
     -------
     matplotlib.axes.Axes
 
+    See Also
+    --------
+    nx_spectralcut.describe_partition : The same communities as a table.
+
     Notes
     -----
     At most 10,000 edges are drawn: the heaviest, and a sample among equals.

@@ -33,6 +33,10 @@ def segments(image: Any, labels: Any, ax: "Axes | None" = None) -> "Axes":
     -------
     matplotlib.axes.Axes
 
+    See Also
+    --------
+    nx_spectralcut.graph_from_image : The graph to cut.
+
     Examples
     --------
     >>> import numpy as np

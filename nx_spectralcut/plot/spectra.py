@@ -34,6 +34,10 @@ def spectrum(embedding: Embedding, ax: "Axes | None" = None) -> "Axes":
     -------
     matplotlib.axes.Axes
 
+    See Also
+    --------
+    nx_spectralcut.spectral_embedding : Computes the eigenvalues.
+
     Examples
     --------
     >>> import networkx as nx
@@ -83,6 +87,10 @@ def embedding(
     Returns
     -------
     matplotlib.axes.Axes
+
+    See Also
+    --------
+    nx_spectralcut.spectral_embedding : Computes the points.
 
     Examples
     --------

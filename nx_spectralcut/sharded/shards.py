@@ -21,7 +21,7 @@ from nx_spectralcut.sharded.engine import each, kept, results, shared, task
 # A graph with no more entries is solved on one machine, in under 1 GB.
 GATHERED_ENTRIES = 2**24
 # A task on the largest shard needs about 0.5 GB. On the smallest, Dask's own work is half the time.
-SHARD_ENTRIES = 2**19, 2**23
+SHARD_ENTRIES = 2**19, 2**22
 _SHARDS = 16
 
 _PARCEL = pd.ArrowDtype(pa.large_binary())
@@ -134,7 +134,11 @@ def _parcels(entries: Entries, bounds: Array, origin: int) -> Any:
 def _assemble(table: Any, nodes: Sequence[int]) -> Shard:
     first, stop = nodes
     # Sums must not depend on the order in which parcels arrive.
-    parcels = map(pickle.loads, table.sort_values("origin")["parcel"])
+    column = pa.array(table["parcel"])
+    parcels = (
+        pickle.loads(column[row].as_buffer())
+        for row in np.argsort(table["origin"].to_numpy()).tolist()
+    )
     rows, columns, weights = map(
         np.concatenate, zip([np.empty(0, INDEX)] * 3, *parcels, strict=True)
     )
