@@ -18,7 +18,6 @@ SECTIONS = {
     "bound": "bound.run",
     "routes": "routes.run",
     "routed": "routed.run",
-    "routed-times": "routed.times",
     "choosing-k": "choosing_k.run",
     "communities": "communities.run",
     "communities-times": "communities.times",
@@ -63,6 +62,9 @@ def main():
         choices=scale.FAMILIES,
         default=list(scale.FAMILIES),
         help="for scale",
+    )
+    parser.add_argument(
+        "--calls", nargs="+", choices=scale.CALLS, default=list(scale.CALLS), help="for scale"
     )
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):

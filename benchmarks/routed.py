@@ -14,43 +14,33 @@ _BOUNDS = "spectral", "routed"
 
 
 def run(options):
-    """The bounds over the thorough effort's cut, and the distances that they prove."""
-    header("Graph", "k", "Spectral / cut", "Routed / cut", "Spectral distance", "Routed distance")
-    groups = {"All real": [], "Held out": [], "Used in design": [], "Generated": []}
-    for is_real, graphs in (True, data.real_graphs(options.data)), (False, data.generated_graphs()):
-        for name, A in graphs:
-            real = "All real", "Held out" if name in HELD_OUT else "Used in design"
-            for k in data.KS:
-                parts = sc.multiway_ncut(A, k, effort="thorough")
-                found = [sc.certify_partition(A, parts, bound=bound) for bound in _BOUNDS]
-                # The certificate's bound is capped at the cut, where a false one would end up.
-                assert all(certificate.gap > 0 for certificate in found), (name, k)
-                row(name, k, *(1 / c.ratio for c in found), *(c.max_distance for c in found))
-                for group in real if is_real else ["Generated"]:
-                    groups[group].append(found)
-    titles = "Graphs", "Rows", "Spectral", "Worst", "Distances", "Routed", "Worst", "Distances"
-    print_table(titles, ([title, len(rows), *_summary(rows)] for title, rows in groups.items()))
-
-
-def times(options):
-    """The routed bound's time, beside the default `multiway_ncut`'s."""
+    """The bounds over the thorough effort's cut, the distances that they prove, and the cost."""
     for graph in generators.grid(30, 40), generators.grid(12, 14, 16):
-        sc.mncut_lower_bound(graph, 12, bound="routed")  # Compiles the kernels.
-    header("Graph", "Edges", "k", "Seconds", "Time / multiway_ncut", "Peak so far, GB")
-    small, large = [], []
+        sc.certify_partition(graph, sc.multiway_ncut(graph, 12), bound="routed")  # Compiles.
+    bounds = "Spectral / cut", "Routed / cut", "Spectral distance", "Routed distance"
+    header("Graph", "k", *bounds, "Routed, s", "Time / multiway_ncut", "Peak so far, GB")
+    groups, small, large = {"Held out": [], "Used in design": [], "All": []}, [], []
     for name, A in sorted(data.real_graphs(options.data), key=lambda graph: graph[1].nnz):
         for k in data.KS:
             cutting = best_time(partial(sc.multiway_ncut, A, k))[0]
-            seconds = timed(partial(sc.mncut_lower_bound, A, k, bound="routed"))[0]
-            row(name, A.nnz // 2, k, seconds, seconds / cutting, peak_gigabytes())
+            parts, snapshot = sc.multiway_ncut(A, k, effort="thorough"), sc.SpectralGraph(A)
+            seconds = timed(partial(sc.mncut_lower_bound, snapshot, k, bound="routed"))[0]
+            found = [sc.certify_partition(snapshot, parts, bound=bound) for bound in _BOUNDS]
+            # The certificate's bound is capped at the cut, where a false one would end up.
+            assert all(certificate.gap > 0 for certificate in found), (name, k)
+            shares, distances = [1 / c.ratio for c in found], [c.max_distance for c in found]
+            row(name, k, *shares, *distances, seconds, seconds / cutting, peak_gigabytes())
+            for group in "All", "Held out" if name in HELD_OUT else "Used in design":
+                groups[group].append(found)
             if A.nnz // 2 > _LARGE_EDGES:
                 large.append(seconds / cutting)
             else:
                 small.append(seconds)
+    titles = "Graphs", "Rows", "Spectral", "Worst", "Distances", "Routed", "Worst", "Distances"
+    print_table(titles, ([title, len(rows), *_summary(rows)] for title, rows in groups.items()))
     header("Graphs", "Rows", "Mean", "Worst")
     for title, found in ("Small: seconds", small), ("Large: time / multiway_ncut", large):
-        if found:
-            row(title, len(found), geometric_mean(found), max(found))
+        row(title, len(found), geometric_mean(found), max(found))
 
 
 def _summary(rows):

@@ -26,6 +26,7 @@ CALLS = {
     "mncut": sc.mncut,
     "gap": sc.gap,
     "spectral_rounding": lambda A, _: sc.spectral_rounding(A, BLOCKS),
+    "spectral_communities": lambda A, _: sc.spectral_communities(A),
     "k = 128": lambda A, _: sc.multiway_ncut(A, 128),
     "k = 1,024": lambda A, _: sc.multiway_ncut(A, 1024),
 }
@@ -35,7 +36,7 @@ _MOST_EDGES = {"gap": 10**7, "k = 128": 10**7, "k = 1,024": 10**7}
 
 def run(options):
     print("\nEach cell is seconds, and the process's peak memory with the matrix included.")
-    header("Graph", "Edges", *CALLS)
+    header("Graph", "Edges", *options.calls)
     for edges in options.edges:
         for family in options.families:
             with tempfile.TemporaryDirectory() as folder:
@@ -44,7 +45,7 @@ def run(options):
                     _alone(_measure, name, Path(folder))
                     if edges <= _MOST_EDGES.get(name, edges)
                     else ""
-                    for name in CALLS
+                    for name in options.calls
                 )
                 row(family, f"{edges:,}", *cells)
 

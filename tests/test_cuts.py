@@ -180,7 +180,7 @@ def test_faint_blocks_without_room_for_eigenvectors(monkeypatch):
     def refuse(*_):
         raise nx.NetworkXError
 
-    monkeypatch.setattr(eigenpairs, "require_memory", refuse)
+    monkeypatch.setattr(eigenpairs, "require_more_memory", refuse)
     A, truth = faint_blocks(0)
     assert sc.mncut(A, truth) < sc.mncut(A, sc.multiway_ncut(A, 4)) < 2
 

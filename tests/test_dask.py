@@ -151,6 +151,7 @@ def test_components_keep_the_conventions():
 @pytest.mark.parametrize("G", [nx.star_graph(2100), nx.complete_graph(151)], ids=["star", "clique"])
 def test_exactly_k_parts_where_coarsening_collapses_or_stalls(function, G, k, monkeypatch):
     monkeypatch.setattr(shards, "SHARD_ENTRIES", (len(G.edges) // 2,) * 2)
+    monkeypatch.setattr(coarsening, "_OVERSIZE", 6)
     assert labels_of(function(table_of(nx.to_scipy_sparse_array(G)), k)).nunique() == k
 
 
@@ -169,6 +170,15 @@ def test_nothing_larger_than_the_limit_is_gathered(monkeypatch):
     monkeypatch.setattr(shards.Sharded, "gathered", gathered)
     sc.gap(table := table_of(mesh()), sc.multiway_ncut(table, 3))
     assert 0 < max(sizes) < 1.2 * shards.GATHERED_ENTRIES < 0.6 * mesh().nnz
+
+
+def test_a_dense_graph_shrinks_until_it_fits(monkeypatch):
+    monkeypatch.setattr(coarsening, "_OVERSIZE", 0)
+    monkeypatch.setattr(shards, "SHARD_ENTRIES", (2**13, 2**13))
+    A, truth = planted([200] * 4, 60, 60)
+    assert ari(truth, labels_of(sc.spectral_communities(table_of(A)))) > 0.98
+    with pytest.raises(nx.NetworkXError, match="smaller k"):
+        sc.multiway_ncut(table_of(A), 100)
 
 
 def test_an_empty_table():

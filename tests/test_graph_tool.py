@@ -124,7 +124,7 @@ def test_every_function_takes_a_view(backend):
         community.spectral_rounding(g, 3, **options),
         community.spectral_communities(g, 3, **options),
         community.refine_partition(g, blocks, **options),
-        community.select_k(g, 3, k_min=3, **options).partition,
+        community.select_k(g, 8, **options).partition,
     ):
         assert sorted(map(sorted, as_sets(g, parts))) == expected
         assert (parts.a[~SHOWN] == -1).all()

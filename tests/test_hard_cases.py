@@ -71,7 +71,7 @@ def test_every_k_gives_k_parts(method):
 
 
 @each(CUTTERS)
-def test_rounding_is_strong(method):
+def test_the_lowest_known_cuts_are_reached(method):
     karate, lesmis = nx.karate_club_graph(), nx.les_miserables_graph()
     assert sc.mncut(karate, method(karate, 2, weight=None), weight=None) <= 10 / 39 + 1e-12
     assert sc.mncut(lesmis, method(lesmis, 10)) <= 3.202

@@ -203,6 +203,7 @@ def test_silent_unless_asked_for_progress(capsys, few_rounds):
 def test_refused_when_it_cannot_fit(monkeypatch):
     monkeypatch.setattr(memory, "ALWAYS_FITS", 0)
     monkeypatch.setattr(memory, "memory_limit", lambda: 10**6)
+    monkeypatch.setattr("nx_spectralcut.spectrum.eigenpairs.require_more_memory", lambda *_: None)
     with pytest.raises(nx.NetworkXError, match="use bound='spectral'"):
         routed(nx.cycle_graph(100), 2)
 

@@ -7,6 +7,7 @@ import dask.dataframe
 import networkx as nx
 import numpy as np
 import pandas as pd
+from dask.base import compute
 from dask.delayed import Delayed
 
 from nx_spectralcut.adapters import data_frames
@@ -142,7 +143,7 @@ def _labelled(parts: Any) -> tuple[Array, Array]:
             "a partition of a Dask table is a table with the columns 'node' and 'community', a "
             f"pandas Series or a dict, not {type(parts).__name__}"
         )
-    frame = dask.compute(parts[["node", "community"]])[0]
+    frame = compute(parts[["node", "community"]])[0]
     return frame["node"].to_numpy(), frame["community"].to_numpy()
 
 
@@ -212,13 +213,12 @@ def _entries(frame: Any, numbering: _Numbering, heaviest: float) -> Entries:
     if not len(frame):
         return Entries(np.empty(0, INDEX), np.empty(0, INDEX), np.empty(0))
     *ends, weights = _edges(frame)
-    sources, targets = map(numbering, ends)
+    sources, targets = numbering(ends[0]), numbering(ends[1])
     weights = weights / heaviest
     # A self-loop counts once.
     mirrored = np.where(sources == targets, 0.0, weights)
-    return Entries(
-        *map(np.concatenate, ((sources, targets), (targets, sources), (weights, mirrored)))
-    )
+    rows, columns = np.append(sources, targets), np.append(targets, sources)
+    return Entries(rows, columns, np.append(weights, mirrored))
 
 
 def _cuts_and_volumes(entries: Entries, labels: Array, count: int) -> Floats:

@@ -36,10 +36,10 @@ def with_count(
     graph = study.graph
     if np.count_nonzero(graph.degrees) <= k:
         singles = np.full(graph.node_count, k, INDEX)
-        singles[np.argsort(graph.degrees == 0, kind="stable")[:k]] = np.arange(k)
+        singles[np.lexsort((graph.degrees == 0, -graph.sizes.astype(int)))[:k]] = np.arange(k)
         return singles
     count, components = connected_components(graph)
-    least = least_size(np.bincount(components), k)
+    least = least_size(np.bincount(components, graph.sizes).astype(int), k)
     if k == 1:
         return merged_to(graph, (components, count), k, least)
     if start:

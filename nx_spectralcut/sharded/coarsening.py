@@ -3,6 +3,7 @@
 import logging
 from typing import NamedTuple
 
+import networkx as nx
 import numpy as np
 
 from nx_spectralcut.coarsening.clustering import merging_price
@@ -10,6 +11,7 @@ from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.coarsening.moves import NO_CUTS, NO_ZONES
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
+from nx_spectralcut.sharded import shards
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Entries, Shard, Sharded, from_entries, shard_count
 from nx_spectralcut.sharded.sweeps import Totals, sweep
@@ -21,8 +23,10 @@ logger = logging.getLogger(__name__)
 _GROWTH = 20.0
 _SWEEPS = 2
 _SAMPLED_SHARDS = 3
-# A level that keeps this share of its nodes has stalled, and is gathered as it is.
-_STALLED = 0.95
+# The shares of a level's nodes that must merge, to keep the resolution and to go on at all.
+_SLUGGISH, _STALLED = 0.5, 0.05
+# A graph that cannot shrink is still gathered if it is at most this many times too large.
+_OVERSIZE = 4
 
 
 class Levels(NamedTuple):
@@ -55,14 +59,19 @@ def coarsen(
 ) -> Levels:
     """Contract clusters until the graph fits, but to no fewer than `fewest` nodes.
 
-    No cluster forms that would lower modularity at `least_resolution`.
+    No cluster forms that would lower modularity at `least_resolution`, unless some must.
     """
     parents: list[Indices] = []
     cuts, diagonals = [graph.cut], []
     while not graph.fits:
         labels, count = _clusters(graph, fewest, rng, least_resolution, spares_cuts)
-        linked = np.count_nonzero(graph.lengths)
-        if graph.node_count - count < (1 - _STALLED) * linked:
+        merged = (graph.node_count - count) / np.count_nonzero(graph.lengths)
+        if merged < _SLUGGISH and least_resolution > 1:
+            # In a dense graph no two clusters are much closer than chance, yet it has to shrink.
+            least_resolution /= 2
+            continue
+        if merged < _STALLED:
+            _refuse_if_large(graph, fewest)
             break
         if with_degrees:
             diagonals.append((graph.degrees(), graph.volumes))
@@ -77,6 +86,15 @@ def coarsen(
             sizes = np.bincount(labels, sizes)
         coarsest = coarsest._replace(sizes=sizes.astype(INDEX))
     return Levels(parents, coarsest, cuts, diagonals)
+
+
+def _refuse_if_large(graph: Sharded, fewest: int) -> None:
+    if graph.entry_count > _OVERSIZE * shards.GATHERED_ENTRIES:
+        raise nx.NetworkXError(
+            f"the graph still has {graph.entry_count // 2:,} edges when contracted as far as it "
+            f"can be, to {graph.node_count:,} nodes of the {fewest:,} or more that this request "
+            "needs. That is too large for one process: use a smaller k"
+        )
 
 
 def contracted(graph: Sharded, labels: Array, count: int, entries: int | None = None) -> Sharded:

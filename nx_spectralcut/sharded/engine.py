@@ -11,17 +11,19 @@ from weakref import WeakSet
 import dask
 import distributed
 import numpy as np
-from dask.delayed import Delayed
+from dask.base import compute, persist
+from dask.delayed import Delayed, delayed
 
 from nx_spectralcut.runtime.threads import limit_threads
 
-_held: ContextVar["WeakSet[distributed.Future]"] = ContextVar("held_futures")
+_held: ContextVar["WeakSet[Any]"] = ContextVar("held_futures")
 
 
 @contextmanager
 def computing() -> Iterator[None]:
     """The setting for all work on shards. However it ends, the workers drop what is left."""
-    token = _held.set(held := WeakSet())
+    held: WeakSet[Any] = WeakSet()
+    token = _held.set(held)
     try:
         # Arrays by node travel inside the graph of tasks, so that Dask can repeat any task.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
@@ -57,7 +59,7 @@ def shared(value: Any) -> Delayed:
 
 def task(function: Callable[..., Any], *arguments: Any) -> Delayed:
     name = f"{function.__name__.strip('_')}-{uuid4().hex}"
-    return dask.delayed(_run)(function, *arguments, dask_key_name=name)
+    return delayed(_run)(function, *arguments, dask_key_name=name)
 
 
 def each(function: Callable[..., Any], items: Sequence[Delayed], *arguments: Any) -> list[Delayed]:
@@ -67,12 +69,12 @@ def each(function: Callable[..., Any], items: Sequence[Delayed], *arguments: Any
 
 
 def results(tasks: Sequence[Delayed]) -> list[Any]:
-    return list(dask.compute(*tasks, optimize_graph=False))
+    return list(compute(*tasks, optimize_graph=False))
 
 
 def kept(tasks: Sequence[Delayed]) -> list[Delayed]:
     """Start the tasks, and leave their results on the workers for as long as these are in use."""
-    persisted = list(dask.persist(*tasks, optimize_graph=False))
+    persisted = list(persist(*tasks, optimize_graph=False))
     _held.get().update(distributed.futures_of(persisted))
     return persisted
 

@@ -150,8 +150,8 @@ def _assemble(table: Any, nodes: Sequence[int]) -> Shard:
     matrix = coo_array((weights, ends), shape).tocsr()
     matrix.eliminate_zeros()
     # Copies, as SciPy's arrays may still have room for the repeats.
-    indices = (as_indices(each).copy() for each in (matrix.indptr, matrix.indices))
-    return Shard(first, *indices, narrowest(matrix.data).copy(), narrowest(loops))
+    starts, neighbours = (as_indices(each).copy() for each in (matrix.indptr, matrix.indices))
+    return Shard(first, starts, neighbours, narrowest(matrix.data).copy(), narrowest(loops))
 
 
 def _totals(shard: Shard) -> tuple[Floats, Indices, float]:
