@@ -115,7 +115,9 @@ def assert_connected(A, labels):
     """Each community of a matrix is in one piece."""
     edges = sparse.coo_array(A)
     inside = (labels[edges.row] == labels[edges.col]) & (edges.data > 0)
-    kept = sparse.coo_array((edges.data[inside], (edges.row[inside], edges.col[inside])), A.shape)
+    # SciPy 1.11's graph routines take only 32-bit indices.
+    ends = edges.row[inside].astype(np.int32), edges.col[inside].astype(np.int32)
+    kept = sparse.coo_array((edges.data[inside], ends), A.shape)
     assert sparse.csgraph.connected_components(kept, directed=False)[0] == labels.max() + 1
 
 

@@ -41,6 +41,8 @@ def test_levels_and_every_cut_nest(G):
 
 @pytest.mark.parametrize(("groups", "each", "size"), [(4, 4, 60), (2, 8, 40), (10, 3, 100)])
 @pytest.mark.parametrize("effort", ["fast", "default", "thorough"])
+# scikit-learn 1.7 takes the finest level's many labels for a regression target.
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
 def test_both_planted_levels_are_found_and_stable(groups, each, size, effort):
     fine_graph, fine = planted([size] * (groups * each), 14, 1)
     coarse_graph, coarse = planted([size * each] * groups, 6, 0, seed=1)

@@ -50,7 +50,7 @@ class _Numbering(NamedTuple):
 
     def __call__(self, ids: Array) -> Indices:
         if self.table is not None:
-            return self.table.take(ids - self.least)
+            return self.table.take((ids - self.least).view(np.int64))
         codes, distinct = pd.factorize(ids, sort=True)
         return np.searchsorted(self.nodes, distinct).astype(INDEX).take(codes)  # type: ignore[arg-type]
 
