@@ -55,6 +55,19 @@ def test_no_crumbs_to_make_up_k(k, seed):
     assert nx.community.modularity(G, parts) > 0.2
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_one_cloud_is_not_halved_in_preference_to_a_small_one_beside_it(seed):
+    truth = np.repeat([0, 1], [2000, 300])
+    points = np.random.default_rng(seed).normal(size=(2300, 3)) + 3.2 * truth[:, None]
+    assert ari(truth, sc.spectral_communities(kneighbors_graph(points, 10), 2)) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_many_faint_communities_are_found_even_if_one_dissolves_on_the_way(seed):
+    A, truth = planted([60] * 60, 5, 12)
+    assert ari(truth, sc.spectral_communities(A, 60, seed=seed)) > 0.7
+
+
 @pytest.mark.parametrize("k", [None, 2, 5, 8])
 @pytest.mark.parametrize(
     "G",

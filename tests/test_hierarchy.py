@@ -15,6 +15,7 @@ from oracles import (
     planted,
     similarity,
 )
+from scipy import sparse
 from sklearn.metrics import adjusted_rand_score as ari
 
 import nx_spectralcut as sc
@@ -51,6 +52,14 @@ def test_both_planted_levels_are_found_and_stable(groups, each, size, effort):
         scores = [ari(truth, level) for level in found.levels]
         assert max(scores) > 0.98
         assert found.stability[np.array(scores) > 0.98].max() > 0.85
+
+
+def test_small_distinct_groups_stay_apart_while_large_mixed_ones_merge():
+    blocks = [planted([500] * 4, 12, 5)[0], planted([250] * 2, 15, 3)[0]]
+    A = sparse.block_diag(blocks, format="lil")
+    A[0, 2000] = A[2000, 0] = 1
+    levels = sc.community_hierarchy(A).levels
+    assert any(level.max() < 4 and level[2100] != level[2400] for level in levels)
 
 
 def test_at_most_twenty_levels_from_a_few_communities_to_many():

@@ -7,7 +7,6 @@ import numpy as np
 from nx_spectralcut.graph.record import INDEX, Graph, Indices, row_blocks
 from nx_spectralcut.graph.tally import (
     Tally,
-    empty_tally,
     is_scattered,
     prefetch_by_label,
     prefetch_labels,
@@ -29,7 +28,7 @@ class _Groups(NamedTuple):
     nodes: Indices
 
 
-def contract(graph: Graph, clusters: Indices, count: int) -> Graph:
+def contract(graph: Graph, clusters: Indices, count: int, *, signed: bool = False) -> Graph:
     """Merge the nodes of each of `count` clusters into one."""
     if _BYTES_PER_ENTRY * graph.entry_count > memory.ALWAYS_FITS:
         _require_room(graph, clusters)
@@ -48,12 +47,14 @@ def contract(graph: Graph, clusters: Indices, count: int) -> Graph:
     starts, neighbours, weights = coarse.starts, coarse.neighbours, coarse.weights
     blocks = [(first, stop, int(starts[first])) for first, stop in row_blocks(starts)]
     spare_tallies: list[Tally] = []
+    # Signed weights that cancel can list a cluster once for each entry.
+    most_listed = int(np.diff(starts).max()) if signed else count
 
     def merge(block: tuple[int, int, int]) -> int:
         try:
             tally = spare_tallies.pop()
         except IndexError:
-            tally = empty_tally(count)
+            tally = Tally(np.zeros(count), np.empty(most_listed + 1, INDEX))
         end = _merge_rows(graph, groups, tally, coarse, *block)
         spare_tallies.append(tally)
         return end
@@ -122,7 +123,7 @@ def _merge_rows(
         degree = 0.0
         for slot in range(found):
             other = tally.labels[slot]
-            if other != cluster:
+            if other != cluster and tally.weights[other]:
                 coarse.neighbours[entry] = other
                 coarse.weights[entry] = tally.weights[other]
                 degree += tally.weights[other]

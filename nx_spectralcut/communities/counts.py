@@ -17,7 +17,7 @@ from nx_spectralcut.communities.scales import find_scales, from_vectors, outdoes
 from nx_spectralcut.communities.spectral import regularised_vectors
 from nx_spectralcut.communities.study import Study
 from nx_spectralcut.graph.components import connected_components
-from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.labels import compact, overlay_cells
 from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
 from nx_spectralcut.graph.support import support
@@ -27,6 +27,8 @@ from nx_spectralcut.partition.refinement.merging import merge_down
 # A community with less than this share of the mean size is a crumb, unless it stands by itself.
 CRUMB = 0.15
 _MORE_CANDIDATES = 3
+# Where the levels may be noise, beliefs take this many times as long to settle.
+_PATIENCE = 3
 
 
 def with_count(
@@ -54,7 +56,7 @@ def with_count(
         if (labels := _from_vectors(study, vectors, k, least)) is not None:
             return labels
     scales = find_scales(study, k, finest=max(FINE_RESOLUTION, k))
-    level = _from_levels(study, scales.levels, k, least)
+    level = _from_levels(study, scales.levels, k, least, _PATIENCE if scales.spectrum else 1)
     standing, vectors = scales.spectrum or (0, np.empty((0, 0)))
     if max(standing, k) < vectors.shape[1]:
         labels = _from_vectors(study, vectors[:, :k], k, least)
@@ -98,7 +100,7 @@ def merged(clusters: Graph, k: int, goal: Goal) -> Indices:
     ).labels
 
 
-def _from_levels(study: Study, levels: list[Level], k: int, least: int) -> Level:
+def _from_levels(study: Study, levels: list[Level], k: int, least: int, patience: int) -> Level:
     """Of the coarsest levels that can be merged to `k` sizeable communities, the most typical."""
     graph = study.graph
     sizes = [_sizes(graph, level.labels) for level in levels]
@@ -126,11 +128,24 @@ def _from_levels(study: Study, levels: list[Level], k: int, least: int) -> Level
 
     least = min(least, int(np.bincount(best.labels)[:k].min()))
     network = study.network.at(enough[-1].resolution if enough else best.resolution)
-    cycle = partial(improve, network, rng=study.rng)
-    for step in [cycle] * study.effort.cycles * (not exact) + [study.likeliest]:
-        if (labels := _connected(graph, step(best.grouping)[0], k, least)) is not None:
+    cycles = [partial(improve, network, rng=study.rng)] * study.effort.cycles * (not exact)
+    for step in [*cycles, partial(study.likeliest, patience=patience)]:
+        moved = step(best.grouping)[0]
+        if (labels := _connected(graph, moved, k, least)) is None:
+            labels = _connected(graph, _restored(graph, moved, best.labels, least), k, least)
+        if labels is not None:
             best = best._replace(labels=labels, k=int(labels.max()) + 1)
     return best
+
+
+def _restored(graph: Graph, labels: Indices, before: Indices, least: int) -> Indices:
+    """`labels`, but with the communities of `before` that are no longer the bulk of any."""
+    parts, count = pieces(graph, labels)
+    new, old, shared = overlay_cells(parts, before)
+    order, sources = np.argsort(shared, kind="stable"), np.empty(count, np.intp)
+    sources[new[order]] = old[order]
+    lives_on = np.isin(before, sources[_sizes(graph, parts) >= least])
+    return compact(np.where(lives_on, parts, before + np.int64(count)))[0]
 
 
 def _all_reduced(study: Study, levels: list[Level], k: int, least: int) -> list[Level]:

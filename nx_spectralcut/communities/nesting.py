@@ -73,11 +73,19 @@ def cut(graph: Graph, levels: list[Level], k: int) -> Indices:
 
 
 def _coarser(study: Study, anchor: Level, rungs: list[Level]) -> list[Level]:
+    """Modularity says how many clusters remain at each rung, and the worst separated merge.
+
+    It would itself pair them off by size, and so join small, distinct groups first.
+    """
     levels, (labels, count) = [], anchor.grouping
     coarse = study.network.contracted(labels, count)
     for rung in rungs:
-        joined, _ = climb(coarse.at(rung.resolution), study.rng)
-        joined, remaining = pieces(coarse.attraction(), joined)
+        clusters = coarse.attraction()
+        joined, remaining = pieces(clusters, climb(coarse.at(rung.resolution), study.rng)[0])
+        if 1 < remaining < count and not coarse.is_signed:
+            is_linked = clusters.degrees > 0
+            mean = clusters.sizes[is_linked].sum() / (remaining - np.count_nonzero(~is_linked))
+            joined, remaining = compact(merged(clusters, remaining, Goal(math.ceil(CRUMB * mean))))
         if 1 < remaining < count:
             labels, count, coarse = (
                 joined.take(labels),

@@ -11,7 +11,6 @@ from nx_spectralcut.coarsening.objective import (
     signed_modularity,
     two_way_modularity,
 )
-from nx_spectralcut.graph.labels import indicators
 from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.graph.record import Array, Floats, Graph, Indices, from_rows, row_sums
 
@@ -33,8 +32,7 @@ class Network(NamedTuple):
 
     def contracted(self, labels: Indices, count: int) -> "Network":
         """The network of `count` clusters, on which every partition has the same quality."""
-        merge = _contract_signed if self.is_signed else contract
-        coarse = merge(self.graph, labels, count)
+        coarse = contract(self.graph, labels, count, signed=self.is_signed)
         return Network(coarse, self.objective.summed(labels, count), *self[2:])
 
     def surpluses(self) -> Floats:
@@ -108,17 +106,3 @@ def in_range(weights: Floats, heaviest: float, mean: float | None, *, tempered: 
         sizes /= _TEMPER_ABOVE * (sizes.mean() if mean is None else mean / heaviest)
         np.log1p(sizes, out=sizes)
     return np.copysign(np.maximum(sizes, _LIGHTEST, out=sizes), weights, out=sizes)
-
-
-def _contract_signed(graph: Graph, labels: Indices, count: int) -> Graph:
-    """`contract` cannot serve, as its tally takes weights that cancel for none at all."""
-    membership = indicators(labels, count)
-    matrix = (membership.T @ (graph.matrix() @ membership)).tocsr()
-    matrix.data[matrix.indices == np.repeat(np.arange(count), np.diff(matrix.indptr))] = 0.0
-    matrix.eliminate_zeros()
-    coarse = from_rows(matrix.indptr, matrix.indices, matrix.data, None)
-    sizes, pins = (
-        np.bincount(labels, held, count).astype(held.dtype) for held in (graph.sizes, graph.pins)
-    )
-    volumes: Array = np.bincount(labels, graph.volumes, count)
-    return coarse._replace(volumes=volumes, sizes=sizes, pins=pins)

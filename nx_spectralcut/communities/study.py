@@ -66,9 +66,9 @@ class Study(NamedTuple):
         beliefs = propagate(self.graph, grouping, self.sample, patience * self.effort.sweeps)
         return compact(beliefs.labels[:, 0])
 
-    def likeliest(self, grouping: Grouping) -> Grouping:
+    def likeliest(self, grouping: Grouping, patience: int = 1) -> Grouping:
         """The same, for a graph that the block model may not suit: then `grouping` itself."""
-        found = grouping if self.network.is_signed else self.propagated(grouping)
+        found = grouping if self.network.is_signed else self.propagated(grouping, patience)
         if np.array_equal(found[0], grouping[0]):
             return grouping
         before = self.modularity(grouping)
