@@ -39,6 +39,7 @@ def compile_kernels():
     sc.certify_partition(A, sc.spectral_rounding(A, 4))
     sc.spectral_communities(A)
     sc.multiway_ncut(A, 4, method="meila-shi")
+    sc.multiway_ncut(generators.grid(200, 200), 4, max_size=10_300)
     for graph in A, generators.grid(30, 40):
         sc.mncut_lower_bound(graph, 12)
 

@@ -43,10 +43,14 @@ def run(options):
         row(name, k, *(f"{score:.3f}" for score in scores), answers[0][0].max() + 1)
         for group in "All", "Held out" if is_held_out(position) else "Used in design":
             groups[group].append(scores)
-    header("Networks", "Count", *titles, "Worst: chosen - Leiden", "given - Leiden at k")
     for group, scores in groups.items():
-        worst = (np.array(scores)[:, -2:] - np.array(scores)[:, :2]).min(axis=0)
-        row(group, len(scores), *(f"{score:.3f}" for score in [*np.mean(scores, axis=0), *worst]))
+        table = np.array(scores)
+        header(group, "Networks", "Its AMI", "k chosen", "k given", "Worst: chosen", "given")
+        for title, theirs in zip(PEERS.values(), table.T, strict=False):
+            finished = ~np.isnan(theirs)
+            ours, theirs = table[finished, -2:], theirs[finished]
+            cells = theirs.mean(), *ours.mean(axis=0), *(ours - theirs[:, None]).min(axis=0)
+            row(title, len(theirs), *(f"{score:.3f}" for score in cells))
 
 
 def times(options):

@@ -73,13 +73,12 @@ def plm(graph):
 
 def planted_partition(A):
     """graph-tool's `PPBlockState`, which takes no weights."""
-    from graph_tool import Graph, inference, seed_rng
+    import graph_tool.all as gt
 
-    seed_rng(1)
-    graph = Graph(A.shape[0], directed=False)
+    gt.seed_rng(1)
+    graph = gt.Graph(A.shape[0], directed=False)
     graph.add_edge_list(np.column_stack(sparse.triu(A).nonzero()))
-    state = inference.minimize_blockmodel_dl(graph, state=inference.PPBlockState)
-    return np.array(state.get_blocks().a)
+    return np.array(gt.minimize_blockmodel_dl(graph, state=gt.PPBlockState).get_blocks().a)
 
 
 def _infomap(graph):

@@ -214,6 +214,11 @@ def test_blocks_that_appear_only_at_a_low_resolution(count, graph_seed, k, seed)
     assert ari(truth, sc.spectral_communities(A, k, seed=seed)) > 0.9
 
 
+def test_more_faint_blocks_than_eigenvectors(monkeypatch):
+    monkeypatch.setattr(scales, "MOST_VECTORS", 6)
+    assert_found(*planted([1000] * 60, 6, 8), least=0.9)
+
+
 @pytest.mark.parametrize("count", [3, 5, 6, 7, 18])
 def test_sparse_blocks_are_counted_on_both_sides_of_each_batch_of_vectors(count):
     A, truth = planted([600] * count, 4, 3)

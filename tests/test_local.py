@@ -173,3 +173,10 @@ def test_graph_tool_vertices_keep_their_indices_under_a_filter():
 def test_bad_sources_are_named(form, sources, message):
     with pytest.raises(nx.NetworkXError, match=message):
         local_community(form(nx.path_graph(8)), sources)
+
+
+def test_no_node_is_left_outside_with_all_its_neighbours_inside():
+    G = nx.les_miserables_graph()
+    for source in G:
+        found = local_community(G, [source])
+        assert not [node for node in G.nodes - found if found.issuperset(G[node])]

@@ -30,7 +30,8 @@ def local_community(G: Any, sources: Any, *, weight: Any = "weight", seed: Any =
 
     is not clearly bettered while the set grows to a few times its edges [1]_. Each weight is first
     multiplied by the similarity of its two ends' neighbourhoods [2]_, since an edge inside a
-    community closes more triangles than one that leaves it.
+    community closes more triangles than one that leaves it. Nodes that have no neighbour outside
+    the set then join it.
 
     Parameters
     ----------
@@ -89,7 +90,7 @@ def local_community(G: Any, sources: Any, *, weight: Any = "weight", seed: Any =
     terms = snapshot.terms
     members = grow_community(_positive(snapshot), _read_sources(sources, terms), as_integer(seed))
     if isinstance(terms, ArrayTerms):
-        return np.sort(members).astype(np.int64)
+        return members.astype(np.int64)
     return set(map(terms.nodes.__getitem__, members.tolist()))
 
 

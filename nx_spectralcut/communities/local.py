@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.graph.ranges import ranges
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, push
 from nx_spectralcut.runtime.kernel import kernel, subroutine
@@ -59,7 +60,7 @@ class _Search(NamedTuple):
 
 
 def grow_community(graph: Graph, sources: Indices, seed: int) -> Indices:
-    """The nodes of the community around distinct `sources`. Weights must be positive."""
+    """The ascending nodes of the community around distinct `sources`. Weights are positive."""
     record = np.zeros(1, _TOTALS)
     totals, count = record[0], len(sources)
     totals["met"] = totals["queued"] = count
@@ -72,7 +73,15 @@ def grow_community(graph: Graph, sources: Indices, seed: int) -> Indices:
             search = _enlarged(search, needed, graph.node_count, int(totals["met"]))
         needed = _grow(graph, search, record, count, seed % 2**31)
     size = totals["best_size"] if totals["is_confirmed"] else totals["size"]
-    return search.nodes[(search.ranks > 0) & (search.ranks <= size)]
+    return _with_dependants(graph, search.nodes[(search.ranks > 0) & (search.ranks <= size)])
+
+
+def _with_dependants(graph: Graph, members: Indices) -> Indices:
+    """With the nodes whose every edge leads to a member. They can belong nowhere else."""
+    firsts = graph.starts[members]
+    entries = ranges(firsts, (graph.starts[members + 1] - firsts).astype(np.intp))
+    nodes, counts = np.unique(graph.neighbours[entries], return_counts=True)
+    return np.union1d(members, nodes[counts == graph.starts[nodes + 1] - graph.starts[nodes]])
 
 
 def _enlarged(search: _Search, needed: int, node_count: int, met: int) -> _Search:
