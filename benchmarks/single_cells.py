@@ -33,7 +33,7 @@ def generated_cells(count, rng):
     spreads = rng.uniform(0.6, 1.4, centres.shape)
     cells = scanpy.AnnData(rng.normal(centres[types], spreads[types]).astype(np.float32))
     cells.obs["type"] = types
-    scanpy.pp.neighbors(cells, use_rep="X")
+    scanpy.pp.neighbors(cells, use_rep="X", transformer="sklearn")
     return cells
 
 
