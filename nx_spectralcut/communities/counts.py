@@ -139,7 +139,7 @@ def _from_levels(study: Study, levels: list[Level], k: int, least: int, patience
 
 
 def _restored(graph: Graph, labels: Indices, before: Indices, least: int) -> Indices:
-    """`labels`, but with the communities of `before` that are no longer the bulk of any."""
+    """The pieces of `labels`, and each community of `before` that leads no sizeable piece."""
     parts, count = pieces(graph, labels)
     new, old, shared = overlay_cells(parts, before)
     order, sources = np.argsort(shared, kind="stable"), np.empty(count, np.intp)

@@ -11,7 +11,7 @@ from nx_spectralcut.communities.passes import gather
 from nx_spectralcut.communities.study import Study
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.parts import measure
-from nx_spectralcut.graph.ranges import ranges
+from nx_spectralcut.graph.ranges import row_entries
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.refinement.balancing import balance
@@ -54,8 +54,7 @@ def _rehomed(
     group_count = len(constraints.group_sizes)
     if group_count > count:
         return None
-    lengths = np.diff(graph.starts)[nodes].astype(np.intp)
-    entries = ranges(graph.starts[nodes], lengths)
+    entries, lengths = row_entries(graph, nodes)
     pairs = groups.repeat(lengths) * count + labels[graph.neighbours[entries]]
     pairs, numbers = np.unique(
         np.append(pairs, groups * count + labels[nodes]), return_inverse=True

@@ -14,7 +14,7 @@ from nx_spectralcut.coarsening.levels import map_runs
 from nx_spectralcut.communities.network import Network
 from nx_spectralcut.communities.passes import Grouping, climb, gather, improve, settle
 from nx_spectralcut.communities.stability import EdgeSample
-from nx_spectralcut.graph.ranges import ranges
+from nx_spectralcut.graph.ranges import row_entries
 from nx_spectralcut.graph.record import Indices
 from nx_spectralcut.runtime.progress import report_step
 
@@ -195,9 +195,8 @@ def merging_resolution(network: Network) -> float:
         return 0.0
     linked = np.flatnonzero(graph.starts[1:] > graph.starts[:-1])
     nodes = linked[:: 1 + len(linked) // _SAMPLED_CLUSTERS]
-    lengths = (graph.starts[nodes + 1] - graph.starts[nodes]).astype(np.intp)
+    entries, lengths = row_entries(graph, nodes)
     firsts = np.cumsum(lengths) - lengths
-    entries = ranges(graph.starts[nodes], lengths)
     expected = network.objective.between(nodes.repeat(lengths), graph.neighbours[entries])
     ratios = graph.weights[entries] / np.where(expected > 0, expected, np.inf)
     return float(np.sort(np.maximum.reduceat(ratios, firsts))[len(nodes) // 2])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.graph.ranges import ranges
+from nx_spectralcut.graph.ranges import row_entries
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, push
 from nx_spectralcut.runtime.kernel import kernel, subroutine
@@ -78,8 +78,7 @@ def grow_community(graph: Graph, sources: Indices, seed: int) -> Indices:
 
 def _with_dependants(graph: Graph, members: Indices) -> Indices:
     """With the nodes whose every edge leads to a member. They can belong nowhere else."""
-    firsts = graph.starts[members]
-    entries = ranges(firsts, (graph.starts[members + 1] - firsts).astype(np.intp))
+    entries, _ = row_entries(graph, members)
     nodes, counts = np.unique(graph.neighbours[entries], return_counts=True)
     return np.union1d(members, nodes[counts == graph.starts[nodes + 1] - graph.starts[nodes]])
 
