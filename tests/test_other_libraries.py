@@ -11,6 +11,8 @@ import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,6 +20,8 @@ from oracles import graphs, labels_of, similarity
 from scipy import sparse
 
 import nx_spectralcut as sc
+from nx_spectralcut.adapters.columns import named_columns
+from nx_spectralcut.adapters.inputs import node_attributes
 from nx_spectralcut.api.description import describe_partition
 
 EDGES = nx.to_pandas_edgelist(nx.les_miserables_graph())
@@ -262,3 +266,31 @@ def test_the_recipe_for_single_cells_runs(pytestconfig):
     (recipe,) = re.findall(r"```python\n(import scanpy.*?)```", page, re.DOTALL)
     exec(recipe, names := {})
     assert names["cells"].obs["community"].nunique() >= 4
+
+
+def test_node_attributes_come_in_the_order_of_the_nodes(tmp_path):
+    G = nx.path_graph("cab")
+    nx.set_node_attributes(G, {"b": 2.0, "c": 1.0}, "age")
+    nx.write_graphml(G, tmp_path / "g.graphml")
+    for door in G, igraph.Graph.from_networkx(G), sc.read_graph(tmp_path / "g.graphml"):
+        assert node_attributes(door, ["age"]) == {"age": [1, None, 2]}
+        with pytest.raises(nx.NetworkXError, match=r"'aeg'; .*'age'"):
+            node_attributes(door, ["aeg"])
+    (tmp_path / "g.graph").write_text("2 1 111 2\n9 8 6 2 7\n9 5 4 1 7\n")
+    found = node_attributes(sc.read_graph(tmp_path / "g.graph"), ["weight", "weight_2"])
+    assert found == {"weight": [8, 5], "weight_2": [6, 4]}
+    data = cells(G)
+    data.obs["kind"] = pd.Categorical(["x", None, "y"])
+    assert node_attributes(data, ["kind"]) == {"kind": ["x", None, "y"]}
+
+
+def test_named_columns_of_every_table(tmp_path):
+    frame = pd.DataFrame({"id": ["007", None], "count": [1, 2], "size": [0.5, None]})
+    frame.to_parquet(tmp_path / "t.parquet")
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    arrow = pa.table(frame.astype({"id": "category"}))
+    for door in frame, frame.convert_dtypes(), arrow, pl.from_arrow(arrow), tmp_path / "t.parquet":
+        found = {name: str(column.tolist()) for name, column in named_columns(door).items()}
+        assert found == {"id": "['007', None]", "count": "[1, 2]", "size": "[0.5, nan]"}
+    found = [column.tolist() for column in named_columns(tmp_path / "t.csv").values()]
+    assert found == [["007", None], ["1", "2"], ["0.5", None]]

@@ -28,3 +28,7 @@ def convert(data: Any, weight: Any) -> tuple[Any, Terms]:
             "Run scanpy.pp.neighbors first, or name another matrix of similarities as the weight"
         )
     return data.obsp[key], ObservationTerms(data.obs_names)
+
+
+def node_columns(data: Any) -> dict[str, Any]:
+    return dict(data.obs.items())

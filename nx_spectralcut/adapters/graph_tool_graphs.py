@@ -70,6 +70,10 @@ def convert(G: Any, weight: Any) -> tuple[Terms, Array, Array, Floats, bool]:
     return terms, sources, targets, weights.astype(np.float64, copy=False), G.is_directed()
 
 
+def node_columns(G: Any) -> dict[str, Any]:
+    return dict(G.vertex_properties.items())
+
+
 def _weights_by_edge_index(G: Any, weight: Any) -> Array | None:
     if isinstance(weight, str):
         if weight not in G.edge_properties and weight != "weight":

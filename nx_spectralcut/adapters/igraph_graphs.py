@@ -45,3 +45,7 @@ def convert(G: Any, weight: Any) -> tuple[Terms, Array, Array, Any, bool]:
 def side_marks(G: Any) -> list[Any] | None:
     """The attribute in which igraph keeps a bipartite graph's sides."""
     return G.vs["type"] if "type" in G.vertex_attributes() else None
+
+
+def node_columns(G: Any) -> dict[str, Any]:
+    return {name: G.vs[name] for name in G.vertex_attributes()}

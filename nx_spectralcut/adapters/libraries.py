@@ -4,6 +4,14 @@ import sys
 from typing import Any
 
 import networkx as nx
+import numpy as np
+
+TABLES = [
+    ("pandas", "DataFrame"),
+    ("polars", "DataFrame"),
+    ("pyarrow", "Table"),
+    ("pyarrow", "RecordBatch"),
+]
 
 
 def is_a(value: Any, library: str, kind: str) -> bool:
@@ -11,8 +19,19 @@ def is_a(value: Any, library: str, kind: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(library), kind, ()))
 
 
+def is_table(value: Any) -> bool:
+    return any(is_a(value, *kind) for kind in TABLES)
+
+
 def is_dask_table(value: Any) -> bool:
     return is_a(value, "dask.dataframe", "DataFrame")
+
+
+def is_missing(value: Any) -> bool:
+    """Whether it is None, NaN, or one of pandas' markers."""
+    if isinstance(value, float | np.floating):
+        return bool(value != value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def refuse_dask(value: Any) -> None:

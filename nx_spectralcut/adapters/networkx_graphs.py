@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nx_spectralcut.adapters.terms import Terms
+from nx_spectralcut.adapters.terms import Terms, record_columns
 from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, unknown_weight
 from nx_spectralcut.graph.record import Floats
 from nx_spectralcut.graph.validation import Rows, as_floats
@@ -48,6 +48,10 @@ def side_marks(G: Any) -> list[Any] | None:
         return [G._node[node]["bipartite"] for node in G]
     except KeyError:
         return None
+
+
+def node_columns(G: Any) -> dict[Hashable, Iterable[Any]]:
+    return record_columns(dict(enumerate(map(G._node.__getitem__, G))), len(G))
 
 
 def _plain(mappings: Iterable[Any]) -> list[dict[Any, Any]]:

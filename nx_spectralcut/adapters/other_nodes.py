@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
+import networkx as nx
 import numpy as np
 
 from nx_spectralcut.adapters.partitions import InvalidPartition, read_labelling, refuse_repeats
@@ -58,9 +59,9 @@ def _as_terms(nodes: Any, count: int) -> Terms:
         return Terms(range(count))
     terms = Terms(nodes.tolist() if isinstance(nodes, np.ndarray) else nodes)
     try:
-        has_repeats = len(terms.positions) < count
+        _ = terms.positions
+    except nx.NetworkXError:
+        refuse_repeats(terms.nodes)
     except TypeError as error:
         raise InvalidPartition(f"the partition holds something that is no node: {error}") from None
-    if has_repeats:
-        refuse_repeats(terms.nodes)
     return terms

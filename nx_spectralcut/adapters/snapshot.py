@@ -50,6 +50,11 @@ class SpectralGraph:
         The edge attribute, column or ``obsp`` key that holds the weights. None gives every edge
         weight 1. Any name but the default must be on at least one edge.
 
+    Attributes
+    ----------
+    shares
+        For the result of `fuse`, each source's share of the weight. Otherwise None.
+
     See Also
     --------
     SpectralGraph.from_edges, SpectralGraph.from_biadjacency
@@ -79,6 +84,7 @@ class SpectralGraph:
     terms: Terms
     weight: Any
     spectra: dict[Any, Any]
+    shares: Any = None
 
     def __init__(self, G: Any, *, weight: Any = "weight") -> None:
         vars(self).update(vars(as_snapshot(G, weight, copy=True)))
@@ -232,7 +238,7 @@ class SpectralGraph:
         edges, name = triu(self.to_scipy_sparse_array()), self.terms.nodes.__getitem__
         ends = map(name, edges.row.tolist()), map(name, edges.col.tolist())
         G = nx.Graph()
-        G.add_nodes_from(self)
+        G.add_nodes_from(self.terms.positions)
         if self.sides is not None:
             marks = zip(self, self.sides.astype(int).tolist(), strict=True)
             nx.set_node_attributes(G, dict(marks), "bipartite")
@@ -278,6 +284,13 @@ def with_weights(snapshot: SpectralGraph, weights: Floats) -> SpectralGraph:
     """The undirected snapshot that has other `weights` in its symmetric matrix."""
     rows = snapshot.matrix.symmetric._replace(weights=weights)
     return snapshot_from_rows(rows, snapshot.terms, snapshot.weight, sides=snapshot.sides)
+
+
+def with_shares(snapshot: SpectralGraph, shares: Any) -> SpectralGraph:
+    """The same graph, as one that was fused from sources with these `shares`."""
+    fused = object.__new__(SpectralGraph)
+    vars(fused).update(vars(snapshot), shares=shares)
+    return fused
 
 
 def without_negative_edges(snapshot: SpectralGraph) -> SpectralGraph:

@@ -1,24 +1,40 @@
 """The terms in which a kind of input names its nodes and receives a partition."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from nx_spectralcut.graph.labels import members
 from nx_spectralcut.graph.record import Array
 
 
+def record_columns(records: Any, count: int) -> dict[Hashable, Iterable[Any]]:
+    """The attributes in a mapping from positions to records. Each is read only if it is used."""
+
+    def column(name: Hashable) -> Iterable[Any]:
+        return (records.get(position, {}).get(name) for position in range(count))
+
+    return {name: column(name) for name in set().union(*records.values())}
+
+
 class Terms:
     """How a kind of input names its nodes and holds a partition: here, as a list of sets."""
+
+    records: Mapping[int, Mapping[Any, Any]] = {}  # A file's attributes of nodes, by position.
 
     def __init__(self, nodes: Sequence[Hashable]) -> None:
         self.nodes = nodes
 
     @cached_property
     def positions(self) -> dict[Hashable, int]:
-        return dict(zip(self.nodes, range(len(self.nodes)), strict=True))
+        positions = dict(zip(self.nodes, range(len(self.nodes)), strict=True))
+        if len(positions) < len(self.nodes):
+            name = next(node for at, node in enumerate(self.nodes) if positions[node] != at)
+            raise nx.NetworkXError(f"the name {name!r} appears more than once; make names unique")
+        return positions
 
     def locate(self, nodes: Iterable[Hashable], count: int) -> Array:
         """The positions of `count` nodes. Raises `KeyError` for the first unknown one."""

@@ -37,7 +37,7 @@ class Layout(NamedTuple):
 
 def find_layout(table: Table, options: Options) -> Layout:
     """The likeliest reading. `doubts` checks it against the whole file."""
-    headings, rows = _split_header(table.sample, options)
+    headings, rows = split_header(table.sample, options)
     if not rows:
         raise nx.NetworkXError("the file has a header but no edges")
     width = len(headings) if headings else usual_width(rows)
@@ -76,7 +76,7 @@ def known_ends(headings: list[str]) -> list[int]:
     return next((list(map(keys.index, pair)) for pair in _END_HEADINGS if {*pair} <= {*keys}), [])
 
 
-def _split_header(rows: list[Row], options: Options) -> tuple[list[str] | None, list[Row]]:
+def split_header(rows: list[Row], options: Options) -> tuple[list[str] | None, list[Row]]:
     """The column names if there are any, and the rows below them."""
     if options.header is False:
         return None, rows

@@ -34,8 +34,14 @@ def read_metis(data: bytes, options: Options) -> Contents:
         raise nx.NetworkXError(f"{cause}; {_OR_EDGE_LIST}")
     neighbours, values, degrees = array("i"), array("d"), array("i")
     skipped = has_sizes + has_node_weights * int(header[4] or 1)
-    for line, text in rows[:node_count]:
-        fields = text.split()[skipped:]
+    described = {}
+    for node, (line, text) in enumerate(rows[:node_count]):
+        fields = text.split()
+        if own := [parse_weight(field, line) for field in fields[has_sizes:skipped]]:
+            described[node] = {
+                f"weight_{at}" if at > 1 else "weight": w for at, w in enumerate(own, 1)
+            }
+        fields = fields[skipped:]
         if has_weights:
             if len(fields) % 2:
                 raise line_error(line, "each neighbour must be followed by a weight")
@@ -54,7 +60,9 @@ def read_metis(data: bytes, options: Options) -> Contents:
         raise nx.NetworkXError(f"it declares {edge_count:,} edges but lists {once.sum():,}")
     weights = weights[once] if uses_weights(options.weight) else np.ones(once.sum())
     nodes = range(1, node_count + 1)
-    return Contents(nodes, sources[once], targets[once], weights, is_numbered=True)
+    return Contents(
+        nodes, sources[once], targets[once], weights, False, described, is_numbered=True
+    )
 
 
 def read_dimacs(data: bytes, options: Options) -> Contents:

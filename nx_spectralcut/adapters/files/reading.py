@@ -5,15 +5,19 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
+import numpy as np
 
 from nx_spectralcut.adapters.files import attributed, edge_lists, matrix_files, numbered
 from nx_spectralcut.adapters.files.contents import Contents, Options
+from nx_spectralcut.adapters.files.fields import ParquetTable
+from nx_spectralcut.adapters.files.layout import split_header
 from nx_spectralcut.adapters.files.markup import read_markup
 from nx_spectralcut.adapters.files.pajek import read_pajek
 from nx_spectralcut.adapters.files.source import as_utf8, format_suffix, naming_file, read_bytes
+from nx_spectralcut.adapters.files.tables import Table
 from nx_spectralcut.adapters.snapshot import SpectralGraph, snapshot_from_edges
 from nx_spectralcut.adapters.terms import Terms
 
@@ -152,8 +156,25 @@ def read_file(path: Path, options: Options) -> tuple[SpectralGraph, Contents]:
         found = known.read(as_utf8(data, None) if known.is_utf8 else data, options)
         del data  # Building the graph is the peak of memory.
         edges = found.sources, found.targets, found.weights, found.directed
-        G = snapshot_from_edges(Terms(found.nodes), *edges, weight=weight, sides=found.sides)
-        return G, found
+        terms = Terms(found.nodes)
+        terms.records = found.node_attributes
+        return snapshot_from_edges(terms, *edges, weight=weight, sides=found.sides), found
+
+
+def read_table(path: Path, encoding: str | None) -> Any:
+    """An Arrow table for Parquet. For delimited text, a dict of columns under its header."""
+    with naming_file(path):
+        data = read_bytes(path)
+        if data.startswith(b"PAR1"):
+            return ParquetTable(data).columns
+        table = Table(as_utf8(data, encoding))
+        headings, rows = split_header(table.sample, Options(header=True))
+        headings = headings or table.sample[0][1]
+        if len(set(headings)) < len(headings) or not rows:
+            raise nx.NetworkXError(f"expected rows under different names, but found {headings}")
+        found = (cells for _, cells in table.rows(rows[0][0], len(headings), headings))
+        cells = np.array([[cell.strip() or None for cell in row] for row in found], object)
+        return dict(zip(headings, cells.T, strict=True))
 
 
 def _find_format(suffix: str, data: bytes) -> str:
