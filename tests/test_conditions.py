@@ -154,6 +154,26 @@ def test_a_level_that_cannot_fit_beside_the_graph_is_refused(function, torus, mo
         function(torus, 4)
 
 
+@pytest.mark.parametrize(
+    ("groups", "file"),
+    [
+        ("0::/", "memory.max"),
+        ("0::/jobs/7/step", "jobs/7/memory.max"),
+        ("5:cpu,cpuacct:/x\n4:memory:/docker/abc\n0::/", "memory/memory.limit_in_bytes"),
+        ("4:memory:/slurm/7", "memory/slurm/7/memory.limit_in_bytes"),
+    ],
+)
+def test_the_limit_of_a_container_or_a_batch_job_is_seen(tmp_path, monkeypatch, groups, file):
+    (tmp_path / "own").write_text(groups + "\n")
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+    monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
+    (tmp_path / file).write_text("1000000\n")
+    assert memory.memory_limit() == 10**6
+    (tmp_path / file).write_text("max\n")
+    assert memory.memory_limit() > 10**8
+
+
 def test_full_disk_while_caching_a_kernel(monkeypatch):
     def fail(*_):
         failures.append(1)

@@ -4,12 +4,17 @@ import csv
 import errno
 import io
 import os
+import tracemalloc
+from pathlib import Path
 from xml.etree import ElementTree
 
 import networkx as nx
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from nx_spectralcut.adapters.files.atomic import atomic_writer
+from nx_spectralcut.adapters.files.atomic import atomic_folder, atomic_writer
 from nx_spectralcut.adapters.files.contents import Contents, Options
 from nx_spectralcut.adapters.files.export import export
 from nx_spectralcut.adapters.files.partition_tables import partition_csv, read_labels
@@ -92,12 +97,13 @@ def test_formulas_stay_text_and_come_back(labels):
     assert labels(text, names).known == {name: str(label) for label, name in enumerate(names)}
 
 
-def exported(tmp_path, name, text, suffix):
+def exported(tmp_path, name, text, suffix, **options):
     (tmp_path / name).write_text(text, encoding="utf-8")
-    G, contents = read_file(tmp_path / name, Options(keeps_columns=True))
+    G, contents = read_file(tmp_path / name, Options(keeps_columns=True, **options))
     path = tmp_path / f"out.{suffix}"
     path.write_text(export(contents, range(len(G)), suffix), encoding="utf-8")
     again, _ = read_file(path, Options())
+    assert list(again) == list(map(str, G))
     assert (again.to_scipy_sparse_array() != G.to_scipy_sparse_array()).nnz == 0
     return getattr(nx, f"read_{suffix}")(path)
 
@@ -110,7 +116,7 @@ def test_a_gml_graph_keeps_its_attributes(tmp_path, suffix):
         edge [ source 2 target 1 value 3 type "calls" ] edge [ source 2 target 1 value 4 ] ]"""
     G = exported(tmp_path, "g.gml", text, suffix)
     first = {"label": "<é>", "community": 0, "input_community": "old", "size": 1.0, "x": 1.0}
-    node = "<é>" if suffix == "gexf" else "_é_"  # GraphML's schema allows no "<" in an id.
+    node = "<é>"
     assert first.items() <= G.nodes[node].items()
     assert G.nodes[node]["tag"] == '["x", "y"]'
     assert "May" in G.nodes["b"].values()
@@ -147,10 +153,49 @@ def test_an_edge_list_keeps_its_columns_and_each_community_gets_a_colour(tmp_pat
     assert len({(colour["r"], colour["g"], colour["b"]) for colour in drawn}) == 41
 
 
-def test_graphml_ids_and_attribute_names_are_tokens(tmp_path):
-    G = exported(tmp_path, "g.csv", "from,to,met at\na b,a_b,x\na_b,a+b,y\n", "graphml")
-    assert dict(G.nodes(data="label")) == {"a_b.0": "a b", "a_b": "a_b", "a_b.2": "a+b"}
-    assert G.edges["a_b", "a_b.2"]["met_at"] == "y"
+@given(st.lists(st.text("a1 _.=+'\"#,;<&\t\n\r\xa0\xe9", max_size=3), min_size=2, unique=True))
+def test_an_export_goes_with_its_table_whatever_the_names(tmp_path_factory, names):
+    folder, ends = tmp_path_factory.getbasetemp(), np.arange(len(names))
+    contents = Contents(names, ends[:-1], ends[1:], np.ones(len(names) - 1))
+    (folder / "parts.csv").write_bytes(partition_csv(contents, ends.tolist()).encode())
+    for format in "graphml", "gexf":
+        (folder / "out").write_bytes(export(contents, ends.tolist(), format).encode())
+        again = read_file(folder / "out", Options(format))[1]
+        assert again.nodes == names
+        known = read_labels(folder / "parts.csv", again).known
+        assert known == {name: str(label) for label, name in enumerate(names)}
+
+
+@pytest.mark.parametrize("suffix", ["graphml", "gexf"])
+@pytest.mark.parametrize("weight", ["count", None])
+@pytest.mark.parametrize("unused", ["weight", "Weight", "WEIGHT", "value"])
+def test_the_weights_that_were_used_are_the_ones_read_back(tmp_path, suffix, weight, unused):
+    text = f"from,to,count,{unused},met at\na,b,2,7,x\nb,c,3,9,y\n"
+    edge = exported(tmp_path, "g.csv", text, suffix, weight=weight).edges["a", "b"]
+    assert (edge["weight"], edge["met at"]) == (2 if weight else 1, "x")
+    assert "7" in edge.values()
+
+
+def test_a_gexf_file_s_own_weights_give_way_too(tmp_path):
+    text = """<gexf><graph><attributes class="edge"><attribute id="0" title="Weight" type="float"/>
+        </attributes><nodes><node id="a"/><node id="b"/></nodes><edges><edge source="a" target="b">
+        <attvalues><attvalue for="0" value="7"/></attvalues></edge></edges></graph></gexf>"""
+    edge = exported(tmp_path, "g.gexf", text, "gexf", weight=None).edges["a", "b"]
+    assert (edge["weight"], edge["input_Weight"]) == (1, 7)
+
+
+@pytest.mark.parametrize("format", ["graphml", "gexf"])
+def test_an_attribute_for_each_node_costs_memory_in_proportion(format):
+    def peak(count):
+        attributes = {node: {f"own{node}": 1} for node in range(count)}
+        none = np.zeros(0, int)
+        tracemalloc.start()
+        export(Contents(range(count), none, none, none, False, attributes), [0] * count, format)
+        found = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return found
+
+    assert peak(1200) < 5 * peak(300)
 
 
 def test_a_gexf_export_adds_to_the_document(tmp_path):
@@ -216,3 +261,27 @@ def test_a_write_keeps_links_and_permissions(tmp_path):
         stream.write(b"new")
     assert link.is_symlink()
     assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs permission bits")
+@pytest.mark.parametrize("name", [".", "../parts"])
+def test_an_empty_folder_is_filled_and_stays_itself(tmp_path, monkeypatch, name):
+    (folder := tmp_path / "parts").mkdir(0o700)
+    monkeypatch.chdir(folder)
+    before = folder.stat()
+    with atomic_folder(Path(name)) as draft:
+        (draft / "0.parquet").touch()
+    assert os.listdir() == ["0.parquet"]
+    assert (folder.stat().st_ino, folder.stat().st_mode) == (before.st_ino, before.st_mode)
+
+
+def test_a_file_that_appears_in_the_folder_meanwhile_is_kept(tmp_path):
+    def write():
+        with atomic_folder(tmp_path) as draft:
+            for name in "abcde":
+                (draft / name).write_text("new")
+            (tmp_path / "c").write_text("theirs")
+
+    with pytest.raises(FileExistsError):
+        write()
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["theirs"]

@@ -1,10 +1,11 @@
 """Files that are written whole or not at all."""
 
+import errno
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,24 +25,29 @@ def atomic_writer(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
-    """A new folder that becomes `path` only if the block succeeds. No file is ever replaced."""
-    (draft := _draft_beside(path := path.resolve())).mkdir()
+    """A folder whose files go to `path`, which is new or empty, only if the block succeeds."""
+    # A folder that exists stays itself, with its mode, its owner and any shell that is in it.
+    exists = (path := path.resolve()).exists()
+    (draft := _draft_in(path if exists else path.parent)).mkdir()
     try:
         yield draft
-        with suppress(FileNotFoundError):
-            path.rmdir()
-        draft.rename(path)
+        with ExitStack() as undo:
+            for source in list(draft.iterdir()) if exists else [draft]:
+                if (target := path / source.name if exists else path).exists():
+                    raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
+                undo.callback(source.rename(target).rename, source)
+            undo.pop_all()
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _draft_beside(path: Path) -> Path:
-    return path.with_name(f".spectralcut-{secrets.token_hex(8)}.tmp")
+def _draft_in(folder: Path) -> Path:
+    return folder / f".spectralcut-{secrets.token_hex(8)}.tmp"
 
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
-    draft = _draft_beside(path)
+    draft = _draft_in(path.parent)
     try:
         with draft.open("xb") as stream:
             if path.exists():

@@ -22,6 +22,7 @@ _PAJEK_LINE = re.compile(r"\*(?:vertices|partition)", re.IGNORECASE)
 _FORMULA = re.compile(r"(?!-[0-9]+\Z)(?:'*[\t\r]|['\s]*[-=+@])")
 # What some reader would take for a delimiter, a comment or padding.
 _NEEDS_QUOTES = re.compile(r"[;|\t\r]|^[\s#%]|^sep=", re.MULTILINE)
+_NOT_IN_TOKEN = re.compile(r"[^-.:\w]|[\xaa-\xbe\U00010000-\U0010ffff]|^$")
 
 # Each in order of precedence.
 _NODE_HEADINGS = ("node", "nodeid", "id", "vertex", "name")
@@ -59,7 +60,11 @@ def read_labels(path: Path, contents: Contents, encoding: str | None = None) -> 
     """The labels that are not blank, from a table or, for numbered nodes, from one label a line."""
     with naming_file(path):
         index = NodeIndex(contents)
-        return _labels(_named_rows(_read_table(path, encoding), index), index.find)
+        rows = _named_rows(_read_table(path, encoding), index)
+        written = [name for _, name, _ in rows]
+        if contents.document is not None and _graphml_tokens(written) == list(contents.nodes):
+            index.written = dict(zip(written, contents.nodes, strict=True))
+        return _labels(rows, index.find)
 
 
 def read_free_labels(path: Path, encoding: str | None = None) -> dict[Hashable, str]:
@@ -105,8 +110,8 @@ class NodeIndex:
     def by_look(self) -> dict[str, Hashable]:
         nodes, names = self.contents.nodes, self.contents.own_names() or []
         named = zip(names, nodes, strict=True) if len(set(names)) == len(nodes) else ()
-        pairs = [*named, *((str(node), node) for node in nodes), *self.written.items()]
-        return {name_key(name): node for name, node in pairs}
+        pairs = [*named, *((str(node), node) for node in nodes)]
+        return {name_key(form): node for name, node in pairs for form in (_escaped(name), name)}
 
     def find(self, name: str) -> Hashable | None:
         if name in self.written:
@@ -116,6 +121,19 @@ class NodeIndex:
 
 def _escaped(name: str) -> str:
     return f"'{name}" if _FORMULA.match(name) else name
+
+
+def _graphml_tokens(written: list[str]) -> list[str]:
+    """The ids that the nodes of one of its tables have in a GraphML export of version 0.1.0."""
+    tokens = [name.removeprefix("'") if _FORMULA.match(name) else name for name in written]
+    taken = set(tokens)
+    for place, name in enumerate(tokens):
+        if (token := _NOT_IN_TOKEN.sub("_", name)) != name:
+            while token in taken:
+                token += f".{place}"
+            taken.add(token)
+            tokens[place] = token
+    return tokens
 
 
 def _named_rows(table: Table, index: NodeIndex) -> list[tuple[int, str, str]]:
