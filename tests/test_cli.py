@@ -4,8 +4,10 @@ import csv
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 from unittest import mock
 
 import networkx as nx
@@ -13,7 +15,7 @@ import pytest
 
 import nx_spectralcut
 from nx_spectralcut.cli import main
-from nx_spectralcut.cli.arguments import CUT_METHODS
+from nx_spectralcut.cli.conflicts import CUT_METHODS
 
 CLIQUES = [["=1+1", "007", "NA", "Zoë", "a,b"], ["v", "w", "x", "y"]]
 # One edge joins the cliques, whose volumes are 21 and 13.
@@ -96,6 +98,23 @@ def test_output_files(run, folder):
         G = getattr(nx, f"read_{suffix}")(f"out.{suffix}")
         G = nx.relabel_nodes(G, dict(G.nodes(data="label")))
         assert (dict(G.nodes(data="community")), G.number_of_edges()) == (expected, 17)
+
+
+@pytest.mark.parametrize("version", ["parts", "named"])
+@pytest.mark.parametrize("suffix", ["graphml", "gexf"])
+def test_the_exports_of_the_last_release_open_with_their_tables(run, folder, version, suffix):
+    """Never write those files again. They are of stored/edges.csv and of named.json."""
+    shutil.copytree(Path(__file__).parent / "stored" / "40a14ea", "old")
+    expected = 0.5 / 40.5 + 0.5 / 24.5 if version == "parts" else 2 / 7
+    facts = json.loads(run(f"score old/{version}.{suffix} old/{version}.csv --json --no-bound")[0])
+    assert facts["mncut"] == pytest.approx(expected)
+
+
+def test_an_earlier_export_opens_with_its_table_sorted(run, folder):
+    shutil.copytree(Path(__file__).parent / "stored" / "40a14ea", "old")
+    header, *rows = (folder / "old/parts.csv").read_bytes().splitlines(keepends=True)
+    (folder / "sorted.csv").write_bytes(b"".join([header, *sorted(rows, reverse=True)]))
+    assert "5 4" in run("score old/parts.graphml sorted.csv --no-bound")[0]
 
 
 def test_reading_options(run, folder):
@@ -250,10 +269,15 @@ def test_a_fringe_cut_is_one_line_of_warning(run):
         ("partition g.csv -k 2 --fixed parts.csv -o parts.csv", 2, "overwrite the input"),
         ("score g.csv parts.csv --node-table parts.csv", 2, "overwrite the input"),
         ("partition g.csv -o a.csv --node-table a.csv", 2, "another result"),
+        ("partition g.csv -o a.csv --node-table A.csv", 2, "another result"),
+        ("partition g.csv -o .", 2, "is a folder"),
+        ("partition . -o parts", 2, "inside the input"),
+        ("partition . -o new.csv", 2, "inside the input"),
+        ("partition surrogate.json", 1, "surrogate.json: 'utf-8' codec can't encode"),
         ("partition g.csv -o out.xlsx", 2, ".graphml"),
         ("partition g.csv -o nowhere/out.csv", 2, "no folder"),
         ("partition missing.csv", 1, "missing.csv: No such file"),
-        ("partition g.csv -k 10", 1, "9"),
+        ("partition g.csv -k 10", 1, "g.csv: k must"),
         ("partition g.csv --threads 0", 1, "thread count"),
         ("partition years.csv", 1, "pass --weight 'year' if that measures"),
         ("partition times.txt", 1, "pass --columns 2 3, which"),
@@ -269,6 +293,7 @@ def test_errors_are_one_line(run, folder, line, status, message):
     (folder / "years.csv").write_text("source,target,year\na,b,1999\n")
     (folder / "times.txt").write_text("".join(f"{n}00 {n} {n % 6 + 1}\n" for n in range(1, 7)))
     (folder / "ratings.csv").write_text("user,item\n1,2\n2,2\n")
+    (folder / "surrogate.json").write_text(r'{"nodes": [{"id": "\ud800"}], "links": []}')
     (folder / "empty.net").write_text("*Vertices 0\n")
     (folder / "short.csv").write_text(TABLE.removesuffix("y,1\n"), encoding="utf-8")
     (folder / "long.csv").write_text(TABLE + "z,1\n", encoding="utf-8")

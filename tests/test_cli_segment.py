@@ -1,14 +1,13 @@
 """The command that segments a picture."""
 
 import json
-from argparse import ArgumentParser
+import re
 
-import networkx as nx
 import numpy as np
 import pytest
 from PIL import Image
 
-from nx_spectralcut.cli import main, segment
+from nx_spectralcut.cli import main
 
 TRUTH = np.zeros((36, 48), np.uint8)
 TRUTH[:, 28:], TRUTH[10:26, 6:20] = 1, 2
@@ -22,11 +21,17 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def run(line):
-    parser = ArgumentParser()
-    segment.add_options(parser)
-    parser.add_argument("--json", action="store_true")
-    return segment.segment(parser.parse_args(line.split()))
+@pytest.fixture
+def run(capsys):
+    def command(line, status=0):
+        try:
+            returned = main(["segment", *line.split()])
+        except SystemExit as stop:
+            returned = stop.code
+        assert returned == status
+        return capsys.readouterr()
+
+    return command
 
 
 def read(name):
@@ -34,16 +39,17 @@ def read(name):
         return np.asarray(picture)
 
 
-def test_writes_the_segments_and_replaces_nothing_unasked():
+def test_writes_the_segments_and_replaces_nothing_unasked(run):
     output, summary = run("flag.png -k 3")
     assert not output
     assert "flag-3-segments.png" in summary
     assert (read("flag-3-segments.png") == TRUTH).mean() > 0.98
-    with pytest.raises(nx.NetworkXError, match=r"exists; give -o flag-3-segments\.png"):
-        run("flag.png -k 3")
+    assert "exists; give -o flag-3-segments.png" in run("flag.png -k 3", 2).err
+    assert "overwrite the input" in run("flag.png -k 3 -o flag.png", 2).err
+    assert "overwrite another result" in run("flag.png -k 2 --plot flag-2-segments.png", 2).err
 
 
-def test_every_output_has_the_same_labels(folder):
+def test_every_output_has_the_same_labels(run, folder):
     facts = json.loads(run("flag.png -k 3 -o out.npy --json --plot figure.svg")[0])
     assert run("flag.png -k 3 -o out.csv -q") == run("flag.png -k 3 -o out.png -q") == ("", "")
     labels = np.load("out.npy")
@@ -54,7 +60,7 @@ def test_every_output_has_the_same_labels(folder):
 
 
 @pytest.mark.parametrize("kind", ["palette", "16 bits", "transparent", "turned", "print"])
-def test_pictures_as_they_are_saved(kind):
+def test_pictures_as_they_are_saved(run, kind):
     picture, name, options = Image.fromarray(COLOURS[TRUTH]), "in.png", {}
     if kind == "palette":
         picture = picture.quantize(3)
@@ -75,7 +81,7 @@ def test_pictures_as_they_are_saved(kind):
     assert (read("out.png") == TRUTH).mean() > 0.97
 
 
-def test_a_large_picture_is_cut_small_and_answered_in_full():
+def test_a_large_picture_is_cut_small_and_answered_in_full(run):
     large = TRUTH.repeat(10, axis=0).repeat(10, axis=1)
     Image.fromarray(COLOURS[large]).save("large.png")
     run("large.png -k 3 --pixels 2000 -o out.png")
@@ -84,7 +90,7 @@ def test_a_large_picture_is_cut_small_and_answered_in_full():
     assert np.bincount(read("out.png").ravel()).min() > 39_000
 
 
-def test_more_segments_than_a_palette_has():
+def test_more_segments_than_a_palette_has(run):
     run("flag.png -k 300 -o out.png")
     assert len(np.unique(read("out.png"))) == 300
 
@@ -99,16 +105,8 @@ def test_more_segments_than_a_palette_has():
         ("half.png -k 2", "half.png: .*truncated"),
     ],
 )
-def test_bad_input_is_named_and_nothing_is_written(folder, line, message):
+def test_bad_input_is_named_and_nothing_is_written(run, folder, line, message):
     (folder / "notes.png").write_text("a b\n")
     (folder / "half.png").write_bytes((folder / "flag.png").read_bytes()[:80])
-    with pytest.raises(nx.NetworkXError, match=message):
-        run(line)
+    assert re.search(message, run(line, 1).err)
     assert not list(folder.glob("*segments*"))
-
-
-def test_through_the_program(capsys):
-    assert main(["segment", "flag.png", "-k", "3"]) == 0
-    with pytest.raises(SystemExit):
-        main(["segment", "flag.png", "-k", "3", "-o", "flag.png"])
-    assert "would overwrite the input" in capsys.readouterr().err

@@ -1,74 +1,40 @@
 """The command line's grammar."""
 
-import argparse
-import os
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from nx_spectralcut import __version__
-from nx_spectralcut.cli import segment
+from nx_spectralcut.cli.conflicts import CUT_METHODS, GRAPH_SUFFIXES, METHOD_OPTIONS, conflicts
 
-CUT_METHODS = ("multilevel", "meila-shi", "ng-jordan-weiss", "yu-shi", "qr", "shi-malik")
-# The keyword arguments that each method's function takes from the command line.
-METHOD_OPTIONS = {
-    "communities": (
-        "resolution",
-        "effort",
-        "initial",
-        "fixed",
-        "min_size",
-        "max_size",
-        "regularization",
-    ),
-    "spectral-rounding": ("scheme", "refine"),
-    **dict.fromkeys(CUT_METHODS, ("effort", "refine", "fixed", "min_size", "max_size")),
-}
-GRAPH_SUFFIXES = (".graphml", ".gexf")
-# Each option that names a file to write: its extensions, and the module and extra that it needs.
-# A name with no extension, such as /dev/stdout, gets CSV.
-DESTINATIONS = {
-    "output": (("", ".csv", *GRAPH_SUFFIXES), None),
-    "community_table": (("", ".csv"), ("pandas", "pandas")),
-    "node_table": (("", ".csv"), ("pandas", "pandas")),
-    "plot": ((".png", ".pdf", ".svg"), ("matplotlib", "plot")),
-    "memberships": (("", ".csv"), None),
-    "table": (("", ".csv"), None),
-    "segments": (segment.SUFFIXES, None),
-}
-_NOT_FOR_DASK = (
-    "initial fixed min_size max_size regularization plot community_table node_table memberships "
-    "format header delimiter bipartite encoding network"
-)
+_TABLE = ("", ".csv")  # A name with no extension, such as /dev/stdout, gets CSV.
+# The graph has about 25 edges a pixel, and more detail than this seldom changes the segments.
+_PIXELS = 150_000
 
 
-class _Parser(argparse.ArgumentParser):
+class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"spectralcut: error: {message} (see {self.prog} --help)\n")
 
 
-def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
+def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     parser = _Parser(prog="spectralcut", description="Communities and normalized cuts of a graph.")
     parser.add_argument("--version", action="version", version=f"spectralcut {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    subparsers = {}
     for name, (summary, add_options) in COMMANDS.items():
-        subparsers[name] = command = commands.add_parser(name, help=summary, description=summary)
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(destinations={}, quiet=False)
         add_options(command)
         command.add_argument("--json", action="store_true", help="print the result as JSON")
         command.add_argument("--threads", type=int, metavar="N", help="use at most N threads")
     options = parser.parse_args(argv)
-    if (
-        problem := _method_problem(options)
-        or _dask_problem(options)
-        or _destination_problem(options)
-    ):
-        subparsers[options.command].error(problem)
+    if conflict := next(conflicts(options), None):
+        commands.choices[options.command].error(conflict)
     return options
 
 
-def _partition(parser: argparse.ArgumentParser) -> None:
+def _partition(parser: ArgumentParser) -> None:
     _graph_file(parser)
     add = parser.add_argument
     add("-k", type=int, help="the number of parts (default: chosen, for communities only)")
@@ -96,7 +62,7 @@ def _partition(parser: argparse.ArgumentParser) -> None:
     add("--workers", type=int, metavar="N", help="start N worker processes on this machine")
 
 
-def _score(parser: argparse.ArgumentParser) -> None:
+def _score(parser: ArgumentParser) -> None:
     _graph_file(parser)
     add = parser.add_argument
     add("parts", type=Path, metavar="PARTS", help="a table of each node and its part")
@@ -118,7 +84,7 @@ def _score(parser: argparse.ArgumentParser) -> None:
     _tables(parser)
 
 
-def _select_k(parser: argparse.ArgumentParser) -> None:
+def _select_k(parser: ArgumentParser) -> None:
     _graph_file(parser)
     add = parser.add_argument
     add(
@@ -132,29 +98,41 @@ def _select_k(parser: argparse.ArgumentParser) -> None:
     _results(parser, "the chosen partition", "each criterion against k")
 
 
-def _hierarchy(parser: argparse.ArgumentParser) -> None:
+def _hierarchy(parser: ArgumentParser) -> None:
     _graph_file(parser)
     _effort(parser)
-    _table_output(parser, "each node's community at every level")
-    parser.add_argument(
-        "--plot", type=Path, metavar="IMAGE", help="draw the levels, as .png, .pdf or .svg"
-    )
+    _saves(parser, "-o --output --table", _TABLE, "each node's community at every level")
+    _plot(parser, "the levels")
     _seed_and_quiet(parser)
 
 
-def _local(parser: argparse.ArgumentParser) -> None:
+def _local(parser: ArgumentParser) -> None:
     _graph_file(parser)
     parser.add_argument("nodes", nargs="+", metavar="NODE", help="the nodes to start from")
-    _table_output(parser, "the community's nodes")
+    _saves(parser, "-o --output --table", _TABLE, "the community's nodes")
     _seed_and_quiet(parser)
 
 
-def _compare(parser: argparse.ArgumentParser) -> None:
+def _compare(parser: ArgumentParser) -> None:
     for name in "a", "b":
         parser.add_argument(
             name, type=Path, metavar=name.upper(), help="a table of nodes and their parts"
         )
     parser.add_argument("--encoding", metavar="NAME", help="of the text (default: utf-8)")
+
+
+def _segment(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="IMAGE", help="a PNG, JPEG, TIFF or other picture")
+    add("-k", type=int, required=True, help="the number of segments")
+    saved = "the segments (default: NAME-K-segments.png, here)"
+    _saves(parser, "-o --output --segments", (".png", ".npy", ".csv"), saved)
+    _plot(parser, "their outlines")
+    add("--min-size", type=int, metavar="N", help="in pixels (default: a twentieth of the mean)")
+    add("--blur", type=float, metavar="WIDTH", help="raise it to ignore texture (default: 1.5)")
+    shrunk = f"cut a copy of at most N pixels (default: {_PIXELS})"
+    add("--pixels", type=int, default=_PIXELS, metavar="N", help=shrunk)
+    _seed_and_quiet(parser)
 
 
 # Each runs the function of its name in `commands`.
@@ -165,44 +143,49 @@ COMMANDS = {
     "hierarchy": ("find communities at every scale, and print a column for each", _hierarchy),
     "local": ("find the community around some nodes", _local),
     "compare": ("score how far two partitions agree, and match their parts", _compare),
-    "segment": (segment.SUMMARY, segment.add_options),
+    "segment": ("cut a picture into segments, and save each pixel's segment", _segment),
 }
 
 
-def _results(parser: argparse.ArgumentParser, saved: str, drawn: str) -> None:
-    add = parser.add_argument
-    add("-o", "--output", type=Path, metavar="OUT", help=f"save {saved} as .csv, .graphml or .gexf")
-    add("--plot", type=Path, metavar="IMAGE", help=f"draw {drawn}, as .png, .pdf or .svg")
+def _saves(
+    parser: ArgumentParser, flags: str, suffixes: Sequence[str], what: str, extra: str = ""
+) -> None:
+    """An option that names a file to write, for which the package's `extra` may be needed."""
+    explanation = f"save {what}, as {' or '.join(filter(None, suffixes))}"
+    option = parser.add_argument(*flags.split(), type=Path, metavar="OUT", help=explanation)
+    parser.get_default("destinations")[option.dest] = suffixes, extra
+
+
+def _plot(parser: ArgumentParser, drawn: str) -> None:
+    _saves(parser, "--plot", (".png", ".pdf", ".svg"), f"a picture of {drawn}", "plot")
+
+
+def _results(parser: ArgumentParser, saved: str, drawn: str) -> None:
+    _saves(parser, "-o --output", (*_TABLE, *GRAPH_SUFFIXES), saved)
+    _plot(parser, drawn)
     _tables(parser)
     _seed_and_quiet(parser)
 
 
-def _effort(parser: argparse.ArgumentParser) -> None:
+def _effort(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--effort", choices=("fast", "default", "thorough"), help="how long to search"
     )
 
 
-def _table_output(parser: argparse.ArgumentParser, saved: str) -> None:
-    parser.add_argument(
-        "-o", "--output", "--table", dest="table", type=Path, metavar="CSV", help=f"save {saved}"
-    )
-
-
-def _seed_and_quiet(parser: argparse.ArgumentParser) -> None:
+def _seed_and_quiet(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--seed", type=int, default=0, help="the random seed (default: 0)")
     add("-q", "--quiet", action="store_true", help="show no summary and no progress bar")
 
 
-def _tables(parser: argparse.ArgumentParser) -> None:
-    add = partial(parser.add_argument, type=Path, metavar="CSV")
-    add("--community-table", help="save each part's size, conductance and leading members")
-    add("--node-table", help="save each node's part, confidence and participation")
-    add("--memberships", help="save the probability of each node's being in each part")
+def _tables(parser: ArgumentParser) -> None:
+    _saves(parser, "--community-table", _TABLE, "each part's size, quality and leaders", "pandas")
+    _saves(parser, "--node-table", _TABLE, "each node's part and place in it", "pandas")
+    _saves(parser, "--memberships", _TABLE, "each node's probability of being in each part")
 
 
-def _graph_file(parser: argparse.ArgumentParser) -> None:
+def _graph_file(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the graph")
     reading = parser.add_argument_group("reading FILE")
     add = reading.add_argument
@@ -223,11 +206,11 @@ def _graph_file(parser: argparse.ArgumentParser) -> None:
         "--unweighted", dest="weight", action="store_const", const=None, help="ignore the weights"
     )
     add("--columns", type=_column, nargs=2, metavar=("SOURCE", "TARGET"), help="the nodes' columns")
-    add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    add("--header", action=BooleanOptionalAction, help="whether a row names the columns")
     add("--delimiter", type=_delimiter, metavar="CHARACTER", help=r"between fields; \t is a tab")
     add(
         "--bipartite",
-        action=argparse.BooleanOptionalAction,
+        action=BooleanOptionalAction,
         help="whether the two columns of nodes, or a matrix's rows and columns, are two sides",
     )
     add("--encoding", metavar="NAME", help="of the text, such as cp1252 (default: utf-8)")
@@ -240,66 +223,3 @@ def _column(text: str) -> str | int:
 
 def _delimiter(text: str) -> str:
     return "\t" if text == r"\t" else text
-
-
-def _method_problem(options: argparse.Namespace) -> str | None:
-    if options.command != "partition":
-        return None
-    if options.k is not None and options.resolution is not None:
-        return "give -k or --resolution, not both"
-    if options.k is None and options.method != "communities":
-        return f"--method {options.method} needs -k"
-    for name in sorted(set().union(*METHOD_OPTIONS.values())):
-        if getattr(options, name) is not None and name not in METHOD_OPTIONS[options.method]:
-            flag = "no-refine" if name == "refine" else name.replace("_", "-")
-            return f"--{flag} does not apply to --method {options.method}"
-    return None
-
-
-def is_for_dask(options: argparse.Namespace) -> bool:
-    return options.command == "partition" and bool(
-        options.scheduler or options.workers is not None or options.file.is_dir()
-    )
-
-
-def _dask_problem(options: argparse.Namespace) -> str | None:
-    if not is_for_dask(options):
-        return None
-    if options.workers is not None and options.workers < 1:
-        return "--workers must be at least 1"
-    for name in _NOT_FOR_DASK.split():
-        if getattr(options, name) is not None:
-            return f"--{name.replace('_', '-')} does not apply to a folder of Parquet files"
-    if options.method in CUT_METHODS[1:]:
-        return f"--method {options.method} does not apply to a folder of Parquet files"
-    if (output := options.output) and output.suffix.lower() not in ("", ".csv"):
-        return f"--output {output} must be a folder or end in .csv"
-    is_folder = output and not output.suffix
-    if is_folder and output.exists() and (not output.is_dir() or any(output.iterdir())):
-        return f"--output {output} exists, and is not an empty folder"
-    return None
-
-
-def _destination_problem(options: argparse.Namespace) -> str | None:
-    """Why a result could not be saved, found before the work that makes it."""
-    paths = {name: path for name, path in vars(options).items() if isinstance(path, Path)}
-    inputs = [path for name, path in paths.items() if name not in DESTINATIONS]
-    written: set[Path] = set()
-    for name, (suffixes, _) in DESTINATIONS.items():
-        if (path := paths.get(name)) is None:
-            continue
-        name = name.replace("_", "-")
-        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-            return f"--{name} {path} would overwrite the input"
-        if path.resolve() in written:
-            return f"--{name} {path} would overwrite another result"
-        written.add(path.resolve())
-        if path.is_dir() and not (is_for_dask(options) and not path.suffix):
-            return f"--{name} {path} is a folder"
-        if path.suffix.lower() not in suffixes:
-            return f"--{name} {path} must end in one of {', '.join(filter(None, suffixes))}"
-        if not path.parent.is_dir():
-            return f"--{name} {path}: there is no folder {path.parent}"
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
-            return f"--{name} {path} is not writable"
-    return None

@@ -1,4 +1,4 @@
-"""The commands. Each returns its text for standard output and for standard error.
+"""The commands.
 
 A new one is a function here, named as the command is, and a row of `arguments.COMMANDS`.
 """
@@ -14,11 +14,11 @@ from typing import Any
 import nx_spectralcut as spectralcut
 from nx_spectralcut.adapters.files.partition_tables import partition_csv, read_free_labels
 from nx_spectralcut.adapters.files.source import naming_file
-from nx_spectralcut.cli.arguments import METHOD_OPTIONS, is_for_dask
+from nx_spectralcut.cli.conflicts import METHOD_OPTIONS, is_for_dask
 from nx_spectralcut.cli.folders import partition_folder
-from nx_spectralcut.cli.inputs import read_network
+from nx_spectralcut.cli.inputs import read_input
 from nx_spectralcut.cli.results import (
-    as_json,
+    Result,
     as_text,
     draw_network,
     print_or_save,
@@ -33,12 +33,12 @@ from nx_spectralcut.graph.support import support
 _DEFAULT_K_MAX = 12
 
 
-def partition(options: Namespace) -> tuple[str, str]:
+def partition(options: Namespace) -> Result:
     keywords = _given(options, "seed", *METHOD_OPTIONS[options.method])
     find = partial(_method(options.method), k=options.k, progress=_shows_progress(options))
     if is_for_dask(options):
         return partition_folder(options, partial(find, **keywords))
-    network = read_network(options)
+    network = read_input(options)
     if options.fixed:
         keywords["fixed"] = network.read_labels(options.fixed)
     if options.initial:
@@ -48,17 +48,16 @@ def partition(options: Namespace) -> tuple[str, str]:
     if options.plot:
         save_plot(options.plot, partial(draw_network, network, parts))
     facts, labels = summarise(network, parts) | {"method": options.method}, network.labels(parts)
-    if options.json:
-        names = {str(node): name for node, name in (network.names() or {}).items()}
-        members = {"communities": network.members(labels)} | ({"names": names} if names else {})
-        output = as_json(facts | members)
-    else:
-        output = "" if options.output else partition_csv(network.contents, labels)
-    return output, "" if options.quiet else as_text(facts)
+    if not options.json:
+        table = "" if options.output else partition_csv(network.contents, labels)
+        return Result(table, facts, as_text(facts))
+    names = {str(node): name for node, name in (network.names() or {}).items()}
+    members = {"communities": network.members(labels)} | ({"names": names} if names else {})
+    return Result("", facts | members, as_text(facts))
 
 
-def score(options: Namespace) -> tuple[str, str]:
-    network = read_network(options)
+def score(options: Namespace) -> Result:
+    network = read_input(options)
     labels = network.read_labels(options.parts)
     with naming_file(options.parts):
         parts = network.members(network.labels(labels))
@@ -73,11 +72,11 @@ def score(options: Namespace) -> tuple[str, str]:
         facts["compared_nodes"] = len(truth)
         facts["variation_of_information"] = spectralcut.variation_of_information(shared, truth)
     save_tables(options, network, labels)
-    return (as_json if options.json else as_text)(facts), ""
+    return Result(as_text(facts), facts)
 
 
-def select_k(options: Namespace) -> tuple[str, str]:
-    network = read_network(options)
+def select_k(options: Namespace) -> Result:
+    network = read_input(options)
     connected = support(network.graph.similarity).graph.node_count
     k_max = min(_DEFAULT_K_MAX, connected - 1) if options.k_max is None else options.k_max
     keywords = _given(options, "k_min", "criterion", "seed")
@@ -89,12 +88,11 @@ def select_k(options: Namespace) -> tuple[str, str]:
     facts = summarise(network, selection.partition) | {"criterion": selection.criterion}
     criteria = {name: values.tolist() for name, values in selection.criteria.items()}
     table = {"ks": list(selection.ks), "criteria": criteria}
-    output = as_json(facts | table) if options.json else f"{selection}\n"
-    return output, "" if options.quiet else as_text(facts)
+    return Result(f"{selection}\n", facts | table, as_text(facts))
 
 
-def hierarchy(options: Namespace) -> tuple[str, str]:
-    network, keywords = read_network(options), _given(options, "effort", "seed")
+def hierarchy(options: Namespace) -> Result:
+    network, keywords = read_input(options), _given(options, "effort", "seed")
     found = spectralcut.community_hierarchy(
         network.graph, progress=_shows_progress(options), **keywords
     )
@@ -102,35 +100,32 @@ def hierarchy(options: Namespace) -> tuple[str, str]:
     if options.plot:
         save_plot(options.plot, partial(spectralcut.plot.hierarchy, found))
     columns = {f"level_{position}": labels for position, labels in enumerate(levels)}
-    output = print_or_save(options.table, network.table(network.graph.nodes, columns))
-    if options.json:
-        scales = {"resolutions": found.resolutions.tolist(), "stability": found.stability.tolist()}
-        output = as_json(
-            {"levels": list(map(network.members, levels)), **scales, "chosen": found.chosen}
-        )
-    return output, "" if options.quiet else f"{found}\n"
+    output = print_or_save(options.output, network.table(network.graph.nodes, columns))
+    facts = {
+        "levels": list(map(network.members, levels)) if options.json else None,
+        "resolutions": found.resolutions.tolist(),
+        "stability": found.stability.tolist(),
+        "chosen": found.chosen,
+    }
+    return Result(output, facts, f"{found}\n")
 
 
-def local(options: Namespace) -> tuple[str, str]:
-    network = read_network(options)
+def local(options: Namespace) -> Result:
+    network = read_input(options)
     found = set(
         spectralcut.local_community(network.graph, network.find(options.nodes), seed=options.seed)
     )
     members = [node for node in network.graph if node in found]
-    output, facts = print_or_save(options.table, network.table(members, {})), {"size": len(members)}
-    return as_json(
-        facts | {"nodes": members}
-    ) if options.json else output, "" if options.quiet else as_text(facts)
+    output = print_or_save(options.output, network.table(members, {}))
+    facts = {"size": len(members)}
+    return Result(output, facts | {"nodes": members}, as_text(facts))
 
 
-def compare(options: Namespace) -> tuple[str, str]:
+def compare(options: Namespace) -> Result:
     a, b = (read_free_labels(path, options.encoding) for path in (options.a, options.b))
     facts = asdict(spectralcut.compare_partitions(a, b))
-    if options.json:
-        return as_json(facts), ""
-    return as_text(
-        facts | {"matching": [f"{new}:{old}" for new, old in facts["matching"].items()]}
-    ), ""
+    pairs = [f"{new}:{old}" for new, old in facts["matching"].items()]
+    return Result(as_text(facts | {"matching": pairs}), facts)
 
 
 def _given(options: Namespace, *names: str) -> dict[str, Any]:

@@ -10,11 +10,11 @@ import networkx as nx
 import nx_spectralcut as spectralcut
 from nx_spectralcut.adapters.files.atomic import atomic_folder
 from nx_spectralcut.adapters.files.partition_tables import table_csv
-from nx_spectralcut.cli.results import as_json, as_text, print_or_save
+from nx_spectralcut.cli.results import Result, as_text, print_or_save
 from nx_spectralcut.runtime.extras import import_extra
 
 
-def partition_folder(options: Namespace, find: Callable[..., Any]) -> tuple[str, str]:
+def partition_folder(options: Namespace, find: Callable[..., Any]) -> Result:
     """`find` takes the table of edges and the name of its weights."""
     engine = import_extra("nx_spectralcut.sharded.engine", "dask")
     edges = _read(options)
@@ -37,7 +37,7 @@ def partition_folder(options: Namespace, find: Callable[..., Any]) -> tuple[str,
             parts.to_parquet(draft, write_index=False, compute_kwargs={"scheduler": "synchronous"})
     else:
         output = print_or_save(options.output, table_csv(frame.to_dict("list")))
-    return as_json(facts) if options.json else output, "" if options.quiet else as_text(facts)
+    return Result(output, facts, as_text(facts))
 
 
 def _read(options: Namespace) -> Any:

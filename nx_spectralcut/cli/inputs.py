@@ -2,6 +2,7 @@
 
 import warnings
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,11 +16,11 @@ from nx_spectralcut.adapters.files.reading import read_file
 from nx_spectralcut.adapters.files.source import line_error, naming_file
 from nx_spectralcut.adapters.partitions import to_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph
-from nx_spectralcut.cli.arguments import GRAPH_SUFFIXES
+from nx_spectralcut.cli.conflicts import GRAPH_SUFFIXES
 from nx_spectralcut.graph.record import Array
 
 
-class Network(NamedTuple):
+class GraphFile(NamedTuple):
     """The graph in FILE, and what else the file says of it."""
 
     graph: SpectralGraph
@@ -93,11 +94,14 @@ class Network(NamedTuple):
         return truth
 
 
-def read_network(options: Namespace) -> Network:
+def read_input(options: Namespace) -> GraphFile:
     given = {name: value for name, value in vars(options).items() if name in Options._fields}
     output = getattr(options, "output", None)
     is_exported = output is not None and output.suffix.lower() in GRAPH_SUFFIXES
     G, contents = read_file(options.file, Options(**given, keeps_columns=is_exported))
     if not len(G):
         raise nx.NetworkXError(f"{options.file}: the graph has no nodes")
-    return Network(G, contents, options.encoding)
+    if not isinstance(contents.nodes, range) and len(set(map(str, G))) < len(G):
+        name = Counter(map(str, G)).most_common(1)[0][0]
+        raise nx.NetworkXError(f"{options.file}: two nodes would both be written as {name!r}")
+    return GraphFile(G, contents, options.encoding)

@@ -11,10 +11,13 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 
-from nx_spectralcut.cli.arguments import DESTINATIONS, parse_arguments
+from nx_spectralcut.cli.arguments import parse_arguments
+from nx_spectralcut.cli.conflicts import input_paths
 
 # What a shell reports for a process ended by SIGINT and by SIGPIPE.
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
+# A missing extra should not cost a whole computation, so each is tried first, by this module.
+_MODULES = {"plot": "matplotlib", "pandas": "pandas"}
 
 # The library's messages name Python's arguments and functions.
 _IN_COMMAND_TERMS = {
@@ -67,23 +70,26 @@ def _run(options: Namespace) -> int:
     import networkx as nx
 
     from nx_spectralcut.cli import commands
+    from nx_spectralcut.cli.results import as_json
     from nx_spectralcut.runtime.extras import import_extra
     from nx_spectralcut.runtime.threads import limit_threads
 
-    for name, (_, needed) in DESTINATIONS.items():
-        if needed and getattr(options, name, None):
-            import_extra(*needed)  # Missing, it should not cost a whole computation.
+    for name, (_, extra) in options.destinations.items():
+        if extra and getattr(options, name):
+            import_extra(_MODULES[extra], extra)
     try:
         threads = nullcontext() if options.threads is None else limit_threads(options.threads)
         with threads, warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
-            output, summary = getattr(commands, options.command.replace("-", "_"))(options)
-    except nx.NetworkXException as error:
-        _tell(f"error: {error}")
+            result = getattr(commands, options.command.replace("-", "_"))(options)
+        _print(as_json(result.facts) if options.json else result.output)
+    except (nx.NetworkXException, UnicodeEncodeError) as error:
+        paths = input_paths(options)
+        is_named = str(error).startswith(tuple(f"{path}: " for path in paths))
+        _tell(f"error: {error}" if is_named else f"error: {paths[0]}: {error}")
         return 1
-    _print(output)
-    sys.stderr.write(summary)
+    sys.stderr.write("" if options.quiet else result.summary)
     return 0
 
 

@@ -5,19 +5,25 @@ import math
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nx_spectralcut as spectralcut
 from nx_spectralcut.adapters.files.atomic import atomic_writer
 from nx_spectralcut.adapters.files.export import export
 from nx_spectralcut.adapters.files.partition_tables import partition_csv, table_csv
 from nx_spectralcut.adapters.partitions import to_named_labels
-from nx_spectralcut.cli.arguments import GRAPH_SUFFIXES
-from nx_spectralcut.cli.inputs import Network
+from nx_spectralcut.cli.conflicts import GRAPH_SUFFIXES
+from nx_spectralcut.cli.inputs import GraphFile
 from nx_spectralcut.runtime.extras import import_extra
 
 _SIZES_SHOWN = 12
 _PLOT_INCHES, _PLOT_DPI = (8, 6.5), 150
+
+
+class Result(NamedTuple):
+    output: str  # For standard output.
+    facts: dict[str, Any]  # What --json prints in its place.
+    summary: str = ""  # For standard error, unless --quiet.
 
 
 def as_text(facts: dict[str, Any]) -> str:
@@ -29,7 +35,7 @@ def as_json(facts: dict[str, Any]) -> str:
     return json.dumps(_finite(facts), allow_nan=False) + "\n"
 
 
-def save_partition(options: Namespace, network: Network, parts: Any) -> None:
+def save_partition(options: Namespace, network: GraphFile, parts: Any) -> None:
     """Write the files that the options ask for."""
     if path := options.output:
         contents, labels, suffix = network.contents, network.labels(parts), path.suffix.lower()
@@ -41,7 +47,7 @@ def save_partition(options: Namespace, network: Network, parts: Any) -> None:
     save_tables(options, network, parts)
 
 
-def save_tables(options: Namespace, network: Network, parts: Any) -> None:
+def save_tables(options: Namespace, network: GraphFile, parts: Any) -> None:
     """The memberships, and the two tables of `describe_partition`, with the file's own names."""
     if options.memberships:
         save_text(options.memberships, _memberships_csv(network, parts))
@@ -59,7 +65,7 @@ def save_tables(options: Namespace, network: Network, parts: Any) -> None:
         save_text(options.node_table, network.table(network.graph.nodes, columns))
 
 
-def _memberships_csv(network: Network, parts: Any) -> str:
+def _memberships_csv(network: GraphFile, parts: Any) -> str:
     found = spectralcut.community_memberships(network.graph, parts)
     entries, names = found.probabilities.tocoo(), to_named_labels(parts, network.graph.terms)[1]
     columns = {
@@ -81,7 +87,7 @@ def save_text(path: Path, text: str) -> None:
         stream.write(text.encode())
 
 
-def draw_network(network: Network, parts: Any, ax: Any) -> None:
+def draw_network(network: GraphFile, parts: Any, ax: Any) -> None:
     pos, names = network.positions(), network.names()
     spectralcut.plot.communities(network.graph, parts, ax, pos=pos, labels=names, legend=True)
 

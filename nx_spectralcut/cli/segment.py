@@ -1,20 +1,22 @@
-"""The command that cuts a picture into segments.
-
-The parser imports this module, so the numerical packages are imported only when it runs.
-"""
+"""The command that cuts a picture into segments."""
 
 import colorsys
 import math
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-SUMMARY = "cut a picture into segments, and save each pixel's segment"
-SUFFIXES = ".png", ".npy", ".csv"
+import networkx as nx
+import numpy as np
 
-# The graph has about 25 edges a pixel, and more detail than this seldom changes the segments.
-_PIXELS = 150_000
+import nx_spectralcut as spectralcut
+from nx_spectralcut.adapters.files.atomic import atomic_writer
+from nx_spectralcut.api.arguments import check_count
+from nx_spectralcut.cli.results import Result, as_text, save_plot
+from nx_spectralcut.graph.validation import MAX_COUNT
+from nx_spectralcut.runtime.extras import import_extra
+
 # The lowest cuts of a photograph are highlights and specks. By default, a segment has at least
 # this share of the mean size.
 _LEAST_SHARE = 0.05
@@ -22,53 +24,9 @@ _PALETTE_SIZE, _MOST_SEGMENTS = 2**8, 2**16
 _GOLDEN_TURN = (math.sqrt(5) - 1) / 2
 
 
-def add_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("image", type=Path, metavar="IMAGE", help="a PNG, JPEG, TIFF or other picture")
-    add("-k", type=int, required=True, help="the number of segments")
-    add(
-        "-o",
-        "--output",
-        "--segments",
-        dest="segments",
-        type=Path,
-        metavar="OUT",
-        help="save the segments as .png, .npy or .csv (default: NAME-K-segments.png, here)",
-    )
-    add("--plot", type=Path, metavar="FIGURE", help="draw their outlines, as .png, .pdf or .svg")
-    add(
-        "--min-size",
-        type=int,
-        metavar="N",
-        help="the fewest pixels in a segment (default: a twentieth of the mean)",
-    )
-    add("--blur", type=float, metavar="WIDTH", help="raise it to ignore texture (default: 1.5)")
-    add(
-        "--pixels",
-        type=int,
-        default=_PIXELS,
-        metavar="N",
-        help=f"cut a copy of at most N pixels (default: {_PIXELS})",
-    )
-    add("--seed", type=int, default=0, help="the random seed (default: 0)")
-    add("-q", "--quiet", action="store_true", help="show no summary")
-
-
-def segment(options: Namespace) -> tuple[str, str]:
-    """Write the files, and return the text for standard output and for standard error."""
-    import networkx as nx
-    import numpy as np
-
-    import nx_spectralcut as spectralcut
-    from nx_spectralcut.api.arguments import check_count
-    from nx_spectralcut.cli.results import as_json, as_text, save_plot
-    from nx_spectralcut.graph.validation import MAX_COUNT
-
-    path = options.segments or Path(f"{options.image.stem}-{options.k}-segments.png")
-    if not options.segments and path.exists():
-        raise nx.NetworkXError(f"{path} exists; give -o {path} to replace it")
+def segment(options: Namespace) -> Result:
     small, (width, height) = _read(
-        options.image, check_count("--pixels", options.pixels, 2, MAX_COUNT)
+        options.file, check_count("--pixels", options.pixels, 2, MAX_COUNT)
     )
     rows, columns = small.shape[:2]
     k = check_count("-k", options.k, 1, min(rows * columns, _MOST_SEGMENTS))
@@ -81,7 +39,7 @@ def segment(options: Namespace) -> tuple[str, str]:
     found = spectralcut.multiway_ncut(G, k, min_size=least, seed=options.seed)
     labels = found.astype(np.min_scalar_type(k - 1)).reshape(rows, columns)
     labels = labels[np.ix_(_sources(height, rows), _sources(width, columns))]
-    _write(path, labels)
+    _write(options.output, labels)
     if options.plot:
         save_plot(options.plot, partial(spectralcut.plot.segments, small, found))
     facts = {
@@ -90,22 +48,17 @@ def segment(options: Namespace) -> tuple[str, str]:
         "k": k,
         "sizes": np.bincount(labels.ravel()).tolist(),
         "mncut": spectralcut.mncut(G, found),
-        "output": str(path),
+        "output": str(options.output),
     }
-    return as_json(facts) if options.json else "", "" if options.quiet else as_text(facts)
+    return Result("", facts, as_text(facts))
 
 
 def _pillow(module: str) -> Any:
-    from nx_spectralcut.runtime.extras import import_extra
-
     return import_extra(f"PIL.{module}", "image")
 
 
 def _read(path: Path, pixels: int) -> tuple[Any, tuple[int, int]]:
     """The picture's channels, upright and shrunk to at most `pixels`, and its full size."""
-    import networkx as nx
-    import numpy as np
-
     images = _pillow("Image")
     with path.open("rb") as stream:
         try:
@@ -132,10 +85,6 @@ def _sources(full: int, small: int) -> list[int]:
 
 
 def _write(path: Path, labels: Any) -> None:
-    import numpy as np
-
-    from nx_spectralcut.adapters.files.atomic import atomic_writer
-
     with atomic_writer(path) as stream:
         if path.suffix.lower() == ".npy":
             np.save(stream, labels)

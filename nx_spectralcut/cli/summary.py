@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 import nx_spectralcut as spectralcut
-from nx_spectralcut.cli.inputs import Network
+from nx_spectralcut.cli.inputs import GraphFile
 from nx_spectralcut.coarsening.objective import signed_modularity
 from nx_spectralcut.graph.record import Array, Graph
 
 
-def summarise(network: Network, parts: Any) -> dict[str, Any]:
+def summarise(network: GraphFile, parts: Any) -> dict[str, Any]:
     G = network.graph
     return {
         "nodes": len(G),
