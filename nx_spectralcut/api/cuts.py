@@ -1,6 +1,6 @@
 """The functions that minimise MNCut."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from nx_spectralcut.adapters.libraries import is_dask_table
 from nx_spectralcut.adapters.partitions import from_labels, to_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot
 from nx_spectralcut.api.arguments import check_choice, check_k, on_dask, read_constraints, solving
+from nx_spectralcut.api.balance import read_balance
 from nx_spectralcut.api.caller import warn_caller
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.api.steps import ReweightingStep, step_reporter
@@ -19,7 +20,7 @@ from nx_spectralcut.graph.record import Array, Graph, Indices
 from nx_spectralcut.partition.classical.methods import CLASSICAL_METHODS, classical_cut
 from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.conventions import Method, components_first, with_isolated_nodes
-from nx_spectralcut.partition.improvement import improve, refine_labels
+from nx_spectralcut.partition.improvement import refine_labels, refine_parts
 from nx_spectralcut.partition.multilevel import EFFORTS, multilevel_cut
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.reweighting.iteration import spectral_rounding_cut
@@ -143,6 +144,9 @@ def multiway_ncut(
     fixed: Mapping[Any, Hashable] | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
+    node_weight: Any = None,
+    imbalance: float | None = None,
+    shares: Sequence[float] | None = None,
     weight: Any = "weight",
     seed: Any = 0,
     progress: bool = False,
@@ -174,6 +178,15 @@ def multiway_ncut(
     min_size, max_size : int, optional
         Limits on each part's number of nodes. Parts stay connected where that can be had for
         at most a quarter more MNCut.
+    node_weight : str, dict, Series or array, optional
+        Each node's weight, 0 or more, or the node attribute that holds it. The default is 1.
+    imbalance : float, optional
+        Part i weighs at most ``(1 + imbalance) * shares[i]`` of the total. The default is 0.03.
+        This argument, `node_weight` or `shares` asks for a balanced partition in METIS's terms:
+        the goal is then the least weight of edges between parts.
+    shares : sequence of k numbers, optional
+        Equal by default, and scaled down if they add up to more than 1. Part i of the answer is
+        the one for ``shares[i]``, whatever its size.
     weight : hashable or None
         The edge attribute that holds the weights. A missing weight is 1.
     seed : int, random generator or None
@@ -190,7 +203,7 @@ def multiway_ncut(
     Raises
     ------
     NetworkXError
-        If no partition can meet `fixed`, `min_size` and `max_size`.
+        If no partition can meet `fixed` and the limits.
 
     Warns
     -----
@@ -221,10 +234,13 @@ def multiway_ncut(
     [{0, 1, 2}, {3, 4, 5}]
     >>> nx.community.multiway_ncut(G, 2, fixed={1: "left", 2: "right"})
     [{2, 3, 4, 5}, {0, 1}]
+    >>> nx.community.multiway_ncut(G, 2, node_weight=[1, 1, 1, 1, 2, 6], shares=[1, 2])
+    [{0, 1, 2, 3}, {4, 5}]
     """
     check_choice("method", method, ("multilevel", *CLASSICAL_METHODS))
     check_choice("effort", effort, EFFORTS)
     rng, constraints = as_generator(seed), Constraints()
+    balancing = {"node_weight": node_weight, "imbalance": imbalance, "shares": shares}
 
     def solve(graph: Graph, k: int) -> Indices:
         if method == "multilevel":
@@ -233,11 +249,11 @@ def multiway_ncut(
                 graph, lambda merged, _: with_isolated_nodes(merged, k, constraints.goal, cut)
             )
         cut = _spectral(lambda inner, k: classical_cut(inner, k, method, rng), refine, rng)
-        labels = with_isolated_nodes(graph, k, Goal(), cut)
+        labels = with_isolated_nodes(snapshot.similarity, k, Goal(), cut)
         return refine_labels(graph, labels, constraints, rng) if constraints.apply else labels
 
     if is_dask_table(G):
-        given = {"fixed": fixed, "min_size": min_size, "max_size": max_size}
+        given = {"fixed": fixed, "min_size": min_size, "max_size": max_size} | balancing
         unsupported = {name: value is not None for name, value in given.items()}
         unsupported["method"] = method != "multilevel"
         with on_dask().reading(G, weight, "multiway_ncut", progress, **unsupported) as table:
@@ -247,13 +263,20 @@ def multiway_ncut(
     graph, k = snapshot.similarity, check_k(k, snapshot)
     constraints = read_constraints(snapshot, fixed, min_size, max_size)
     constraints.feasible_counts(graph.node_count, k)
+    balance = None
+    if any(value is not None for value in balancing.values()):
+        balance = read_balance(G, snapshot, k, constraints, **balancing)
+        graph = graph._replace(sizes=balance.sizes)
+        constraints = constraints._replace(goal=balance.goal)
     if method != "multilevel" and constraints.apply and not refine:
-        raise nx.NetworkXError(
-            "fixed, min_size and max_size are met by refinement: use refine=True"
-        )
+        raise nx.NetworkXError("fixed nodes and limits are met by refinement: use refine=True")
     with solving("multiway_ncut", progress):
         labels = solve(graph, k)
-    return _answer(labels, snapshot)
+    if balance is None:
+        return _answer(labels, snapshot)
+    if shares is None:
+        return from_labels(labels, snapshot.terms)
+    return snapshot.terms.partition(balance.numbered(labels))
 
 
 @dispatchable
@@ -327,7 +350,7 @@ def refine_partition(
 def _spectral(cut: Callable[[Graph, int], Parts], refine: bool, rng: np.random.Generator) -> Method:
     def solve(graph: Graph, k: int, goal: Goal) -> Indices:
         parts = cut(graph, k)
-        return (improve(graph, parts, goal, rng) if refine else parts).labels
+        return (refine_parts(graph, parts, goal, rng) if refine else parts).labels
 
     return components_first(solve)
 

@@ -9,6 +9,7 @@ from nx_spectralcut.graph.labels import overlay
 from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.graph.support import support
+from nx_spectralcut.partition.packing import packed
 from nx_spectralcut.partition.refinement.balancing import balance
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import merge_down, pack
@@ -23,26 +24,25 @@ _TOKEN_VOLUME = 1e-6
 
 def with_isolated_nodes(graph: Graph, k: int, goal: Goal, method: Method) -> Indices:
     """Run `method` on the nodes that have volume or a pin, then place the others."""
-    inner = support(_with_token_volumes(graph, graph.pins > 0) if graph.pins.any() else graph)
+    inner = support(with_token_volumes(graph, graph.pins > 0) if graph.pins.any() else graph)
     count = inner.graph.node_count
     inner_goal = goal
     if not inner.is_whole and goal.min_size > 1:
         # Isolated nodes can fill the parts up.
-        shortfall = -(-(graph.node_count - count) // k)
+        shortfall = -(-int(graph.sizes[~inner.present].sum()) // k)
         inner_goal = goal._replace(min_size=max(goal.min_size - shortfall, 1))
     if k >= count:
         labels = np.arange(count, dtype=INDEX)
     else:
         labels = np.zeros(count, INDEX) if k == 1 else method(inner.graph, k, inner_goal)
-    if inner.is_whole:
-        return labels
-    sizes = np.bincount(labels, inner.graph.sizes, k).astype(np.int64)
-    labels = inner.spread(labels, 0)
-    labels[~inner.present] = _places(sizes, graph.node_count - count, goal)
-    if goal.limits_sizes:
-        filled = _with_token_volumes(graph, graph.volumes == 0)
-        balance(filled, measure(filled, labels, k), goal)
-    return labels
+    if not inner.is_whole:
+        sizes = np.bincount(labels, inner.graph.sizes, k).astype(np.int64)
+        labels = inner.spread(labels, 0)
+        labels[~inner.present] = _places(sizes, graph.sizes[~inner.present], goal)
+        if goal.limits_sizes:
+            filled = with_token_volumes(graph)
+            balance(filled, measure(filled, labels, k), goal)
+    return packed(graph, labels, k, goal) if goal.is_edge_cut else labels
 
 
 def whole_components(graph: Graph, k: int, goal: Goal) -> Parts | None:
@@ -70,15 +70,16 @@ def exactly(k: int, graph: Graph, labels: Array, components: Indices) -> Parts:
     return merge_down(graph, parts, Goal(), k) if parts.k > k else fill_up(graph, parts, k)
 
 
-def _places(sizes: Array, count: int, goal: Goal) -> Array:
-    """Parts for `count` isolated nodes: those that are too small, then the largest with room."""
+def _places(sizes: Array, isolated: Indices, goal: Goal) -> Array:
+    """Parts for nodes of these sizes: those that are too small, then the largest with room."""
     order = np.argsort(-sizes, kind="stable")
     needs = np.maximum(goal.min_size - sizes[order], 0)
-    rooms = np.maximum(goal.max_size - sizes[order] - needs, 0)
-    filled = np.minimum(np.cumsum(np.concatenate([needs, rooms])), count)
-    return np.repeat(np.tile(order, 2), np.diff(filled, prepend=0))
+    rooms = np.maximum((goal.limits(sizes).max_sizes - sizes)[order] - needs, 0)
+    filled = np.cumsum(np.concatenate([needs, rooms]))[:-1]
+    return np.tile(order, 2)[np.searchsorted(filled, np.cumsum(isolated, dtype=np.int64))]
 
 
-def _with_token_volumes(graph: Graph, where: Array) -> Graph:
+def with_token_volumes(graph: Graph, where: Array | bool = True) -> Graph:
+    """Merging and balancing divide by volumes, which isolated nodes lack."""
     token = _TOKEN_VOLUME * graph.volumes.min(where=graph.volumes > 0, initial=1.0)
     return graph._replace(volumes=np.where(where & (graph.volumes == 0), token, graph.volumes))

@@ -12,7 +12,7 @@ from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition.classical.centres import as_points
 from nx_spectralcut.partition.classical.kmeans import kmeans
-from nx_spectralcut.partition.refinement.cycle import move_nodes
+from nx_spectralcut.partition.refinement.cycle import refine_level
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.search import Reach
 from nx_spectralcut.partition.refinement.splitting import fill_up
@@ -70,7 +70,7 @@ def spectral_start(
     labels = kmeans(as_points(vectors, unit_length=True), k, rng, _STARTS)
     labels = fill_up(graph, measure(graph, *compact(labels)), k).labels
     _separate_pins(graph, labels, k)
-    move_nodes(graph, measure(graph, labels, k), goal, reach)
+    refine_level(graph, measure(graph, labels, k), goal, reach)
     return measure(graph, labels, k)
 
 

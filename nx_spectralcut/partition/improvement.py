@@ -21,7 +21,7 @@ _MOST_CYCLES = 3
 _WORTHWHILE = 0.01
 
 
-def improve(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Parts:
+def refine_parts(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Parts:
     """As many parts, and no worse unless mended, for a graph in which every node has volume."""
     if graph.node_count <= restarts.MAX_NODES:
         moved = restarts.refined(graph, parts.labels.copy(), parts.k, goal)
@@ -44,7 +44,7 @@ def refine_labels(
     given = measure(graph, labels, k)
     nodes, groups = constraints.fixed_nodes, constraints.fixed_groups
     is_allowed = constraints.allow(given)
-    if is_allowed and not given.volumes.all():
+    if is_allowed and not given.volumes.all() and not goal.is_edge_cut:
         return _refine_beside_empty_parts(graph, given, constraints, rng)
 
     def solve(merged: Graph, parents: Indices) -> Indices:
@@ -55,12 +55,12 @@ def refine_labels(
 
         def method(inner: Graph, k: int, goal: Goal) -> Indices:
             parts = fill_up(inner, measure(inner, *compact(start)), k)
-            return improve(inner, parts, goal, rng).labels
+            return refine_parts(inner, parts, goal, rng).labels
 
         return with_isolated_nodes(merged, k, goal, method)
 
     refined = constraints.solve(graph, solve)
-    is_lower = measure(graph, refined, k).mncut() < given.mncut()
+    is_lower = goal.cut(measure(graph, refined, k)) < goal.cut(given)
     return refined if is_lower or not is_allowed else labels
 
 

@@ -32,7 +32,7 @@ _PATIENCE = 4
 _RESTARTS = 7
 
 
-class Effort(NamedTuple):
+class Schedule(NamedTuple):
     """Each generation makes independent answers, and combines them with the best so far."""
 
     style: Style
@@ -43,21 +43,21 @@ class Effort(NamedTuple):
 
 _DEFAULT_STYLE = Style(30.0, Reach(3, 20, 0.5, 2.0, 0.3))
 EFFORTS = {
-    "fast": Effort(Style(reach=Reach(2, 15, 0.5, 2.0, 0.1), hasty=True), (100.0,)),
-    "default": Effort(_DEFAULT_STYLE, (30.0, 60.0, 100.0, 300.0)),
-    "thorough": Effort(
+    "fast": Schedule(Style(reach=Reach(2, 15, 0.5, 2.0, 0.1), hasty=True), (100.0,)),
+    "default": Schedule(_DEFAULT_STYLE, (30.0, 60.0, 100.0, 300.0)),
+    "thorough": Schedule(
         Style(8.0, Reach(4, 100, 0.5, 3.0, 1.0), 3.0, 4), (3.0, 10.0, 30.0, 100.0), 10
     ),
 }
-_DEFAULT_WHEN_LARGE = Effort(_DEFAULT_STYLE._replace(hasty=True), (60.0, 200.0))
+_DEFAULT_WHEN_LARGE = Schedule(_DEFAULT_STYLE._replace(hasty=True), (60.0, 200.0))
 # Parts of even size have long boundaries, along which searches cost much and gain little.
-_DEFAULT_WHEN_LARGE_AND_LIMITED = Effort(
+_DEFAULT_WHEN_LARGE_AND_LIMITED = Schedule(
     Style(30.0, Reach(3, 20, 0.25, 2.0, 0.1, 2e-3), hasty=True), (60.0, 200.0), combinations=1
 )
 
 
 def multilevel_cut(
-    graph: Graph, k: int, goal: Goal, effort: Effort, rng: np.random.Generator
+    graph: Graph, k: int, goal: Goal, effort: Schedule, rng: np.random.Generator
 ) -> Indices:
     """The labels of `k` parts of low MNCut, for a graph in which every node has volume."""
     if effort is EFFORTS["fast"] and graph.entry_count < _FAST_ENTRIES:
@@ -76,7 +76,7 @@ def multilevel_cut(
     return mend(graph, best, goal, effort.style, rng).labels
 
 
-def _evolve(graph: Graph, k: int, goal: Goal, effort: Effort, rng: np.random.Generator) -> Parts:
+def _evolve(graph: Graph, k: int, goal: Goal, effort: Schedule, rng: np.random.Generator) -> Parts:
     style = effort.style
     if len(effort.growths) == 1:
         return _one_pass(graph, k, goal, style._replace(growth=effort.growths[0]), rng)

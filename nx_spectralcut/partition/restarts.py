@@ -6,7 +6,7 @@ import numpy as np
 
 from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph, Indices
-from nx_spectralcut.partition.refinement.cycle import move_nodes
+from nx_spectralcut.partition.refinement.cycle import refine_level
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import agglomerate
 from nx_spectralcut.partition.refinement.search import Reach
@@ -44,5 +44,5 @@ def restarts(
 
 def refined(graph: Graph, labels: Indices, k: int, goal: Goal) -> Parts:
     """After moves of single nodes. This changes `labels`."""
-    move_nodes(graph, measure(graph, labels, k), goal, _REACH)
+    refine_level(graph, measure(graph, labels, k), goal, _REACH)
     return measure(graph, labels, k)

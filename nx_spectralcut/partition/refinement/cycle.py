@@ -47,11 +47,12 @@ def uncoarsen(hierarchy: Hierarchy, parts: Parts, goal: Goal, style: Style) -> P
             parts, coarser = project(hierarchy.kept[coarser], parts, graph, parents), level
         # Coarse nodes are too large to meet limits exactly; finer levels make up the difference.
         slack = int(graph.sizes.mean()) if level and goal.limits_sizes else 0
-        move_nodes(graph, parts, goal.loosened(slack), style.reach)
+        refine_level(graph, parts, goal.loosened(slack), style.reach)
         # With weights of very different sizes, running totals can round to nothing. NaN then loses
         # every comparison, and the next level measures afresh.
         with np.errstate(all="ignore"):
-            parts = _exchange_parts(graph, parts, goal.loosened(slack), style)
+            if not goal.is_edge_cut:
+                parts = _exchange_parts(graph, parts, goal.loosened(slack), style)
         report_step("refining")
     return parts
 
@@ -77,8 +78,8 @@ def cycle(
     return measure(graph, uncoarsen(hierarchy, start, goal, style).labels, parts.k)
 
 
-def move_nodes(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
-    """Meet the limits on size if possible, and lower MNCut, in place."""
+def refine_level(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
+    """Meet the limits on size if possible, and lower the cut, in place."""
     if goal.limits_sizes:
         loose = goal.loosened(1 + int(_SLACK_SHARE * parts.sizes.mean()))
         balance(graph, parts, loose)

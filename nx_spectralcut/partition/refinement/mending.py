@@ -28,7 +28,7 @@ def mend(graph: Graph, parts: Parts, goal: Goal, style: Style, rng: np.random.Ge
     if not goal.limits_sizes:
         return parts
     tries = min(max(_AFFORDABLE_ENTRIES // (graph.entry_count + 1), _FEWEST_TRIES), _MOST_TRIES)
-    best, best_rank, aim = parts, (graph.node_count, np.inf), _CLOSE_ENOUGH * parts.mncut()
+    best, best_rank, aim = parts, (graph.node_count, np.inf), _CLOSE_ENOUGH * goal.cut(parts)
     for attempt in range(tries + 1):
         count, labels = connected_components(graph, parts.labels)
         if count == parts.k and not attempt:

@@ -8,7 +8,7 @@ import numpy as np
 from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
 from nx_spectralcut.graph.tally import Tally, empty_tally, tally_neighbours
-from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.partition.refinement.goal import Goal, Limits
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 
@@ -46,7 +46,8 @@ def merge_down(graph: Graph, parts: Parts, goal: Goal, k: int) -> Parts:
         empty_heap(parts.k),
         empty_tally(parts.k),
     )
-    remaining = _merge(graph, parts, goal, k, merger)
+    limits = Limits(goal.min_size, np.full(parts.k, goal.max_size, np.int64))
+    remaining = _merge(graph, parts, limits, k, merger)
     return measure(graph, merger.numbers.take(parts.labels), remaining, parts.outside)
 
 
@@ -65,7 +66,7 @@ def agglomerate(graph: Graph, k: int, goal: Goal) -> Parts:
 def pack(graph: Graph, parts: Parts, goal: Goal, k: int) -> Parts:
     """Merge parts that share no edge until `k` remain, keeping pinned and large ones apart.
 
-    The others join the largest part or, under limits on size, whichever is then smallest.
+    The others join the largest part or, under limits on size, whichever then has most room.
     """
     if parts.k <= k:
         return parts
@@ -73,7 +74,8 @@ def pack(graph: Graph, parts: Parts, goal: Goal, k: int) -> Parts:
     numbers = np.full(parts.k, parts.sizes[order[:k]].argmax(), INDEX)
     numbers[order[:k]] = np.arange(k)
     if goal.limits_sizes:
-        bins = sorted(zip(parts.sizes[order[:k]].tolist(), range(k), strict=True))
+        sizes = parts.sizes[order[:k]]
+        bins = sorted(zip((sizes - goal.limits(sizes).max_sizes).tolist(), range(k), strict=True))
         for part in order[k:].tolist():
             size, numbers[part] = bins[0]
             heapq.heapreplace(bins, (size + int(parts.sizes[part]), bins[0][1]))
@@ -82,7 +84,7 @@ def pack(graph: Graph, parts: Parts, goal: Goal, k: int) -> Parts:
 
 @subroutine
 def _best_partner(
-    graph: Graph, parts: Parts, goal: Goal, part: int, merger: _Merger
+    graph: Graph, parts: Parts, limits: Limits, part: int, merger: _Merger
 ) -> tuple[float, int, float]:
     """The gain of `part`'s best merge, the partner, and the weight between the two."""
     tally, found, node = merger.tally, 0, merger.heads[part]
@@ -101,15 +103,15 @@ def _best_partner(
         volume, other_volume = parts.volumes[part], parts.volumes[other]
         joint = (cut + other_cut - 2.0 * weight) / (volume + other_volume)
         gain = cut / volume + other_cut / other_volume - joint
-        gain += _PRIORITY * (parts.sizes[part] < goal.min_size)
-        gain -= _PRIORITY * (parts.sizes[part] + parts.sizes[other] > goal.max_size)
+        gain += _PRIORITY * (parts.sizes[part] < limits.min_size)
+        gain -= _PRIORITY * (parts.sizes[part] + parts.sizes[other] > limits.max_sizes[part])
         if gain > best_gain:
             best_gain, best, best_weight = gain, other, weight
     return best_gain, best, best_weight
 
 
 @kernel
-def _merge(graph: Graph, parts: Parts, goal: Goal, k: int, merger: _Merger) -> int:
+def _merge(graph: Graph, parts: Parts, limits: Limits, k: int, merger: _Merger) -> int:
     """Parts are queued by their last known gain, and looked at afresh when they reach the top."""
     heap, count, queued, merges = merger.heap, len(parts.cuts), 0, 0
     for node in range(len(parts.labels)):
@@ -123,7 +125,7 @@ def _merge(graph: Graph, parts: Parts, goal: Goal, k: int, merger: _Merger) -> i
         queued = drop_top(heap, queued)
         if parts.sizes[part] == 0:
             continue
-        gain, partner, weight = _best_partner(graph, parts, goal, part, merger)
+        gain, partner, weight = _best_partner(graph, parts, limits, part, merger)
         if partner == part:
             continue
         is_giant = parts.volumes[part] > _GIANT * parts.volumes[partner]

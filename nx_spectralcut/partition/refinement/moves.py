@@ -5,7 +5,7 @@ import numpy as np
 from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import Graph
 from nx_spectralcut.graph.tally import Tally, tally_neighbours
-from nx_spectralcut.partition.refinement.goal import Goal, size_penalty
+from nx_spectralcut.partition.refinement.goal import Limits, size_penalty
 from nx_spectralcut.runtime.kernel import subroutine
 
 # A part with less than this share of a node's volume would be rounding error once the node left.
@@ -30,32 +30,31 @@ def move_gain(graph: Graph, parts: Parts, node: int, target: int, to_target: flo
 
 
 @subroutine
-def size_relief(graph: Graph, parts: Parts, goal: Goal, node: int, target: int) -> int:
+def size_relief(graph: Graph, parts: Parts, limits: Limits, node: int, target: int) -> int:
     """How much closer to their limits the sizes would come; negative if a part would empty."""
-    own_size, target_size, size = (
-        parts.sizes[parts.labels[node]],
-        parts.sizes[target],
-        graph.sizes[node],
-    )
+    own, size = parts.labels[node], graph.sizes[node]
+    own_size, target_size = parts.sizes[own], parts.sizes[target]
     if own_size == size:
         return -1
     return (
-        size_penalty(goal, own_size)
-        - size_penalty(goal, own_size - size)
-        + size_penalty(goal, target_size)
-        - size_penalty(goal, target_size + size)
+        size_penalty(limits, own, own_size)
+        - size_penalty(limits, own, own_size - size)
+        + size_penalty(limits, target, target_size)
+        - size_penalty(limits, target, target_size + size)
     )
 
 
 @subroutine
-def best_move(graph: Graph, parts: Parts, goal: Goal, node: int, tally: Tally) -> tuple[float, int]:
+def best_move(
+    graph: Graph, parts: Parts, limits: Limits, node: int, tally: Tally
+) -> tuple[float, int]:
     """The gain and target of `node`'s best move that the limits allow. The gain is -inf if none."""
     best_gain, best = -np.inf, parts.labels[node]
     for slot in range(tally_neighbours(graph, node, parts.labels, tally, 0)):
         target = tally.labels[slot]
         if target != parts.labels[node]:
             gain = move_gain(graph, parts, node, target, tally.weights[target])
-            if gain > best_gain and size_relief(graph, parts, goal, node, target) >= 0:
+            if gain > best_gain and size_relief(graph, parts, limits, node, target) >= 0:
                 best_gain, best = gain, target
         tally.weights[target] = 0.0
     return best_gain, best

@@ -12,7 +12,7 @@ import numpy as np
 from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.graph.tally import Tally, empty_tally
-from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.partition.refinement.goal import Goal, Limits
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
 from nx_spectralcut.partition.refinement.moves import apply_move, best_move, move_gain
 from nx_spectralcut.runtime.kernel import kernel, subroutine
@@ -59,7 +59,7 @@ class _Extremes(NamedTuple):
 
 
 def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
-    """Lower the MNCut of `parts` in place, without taking sizes further from their limits."""
+    """Lower the cut of `parts` in place, without taking sizes further from their limits."""
     longest = min(graph.node_count, _LONGEST_SEARCH)
     work = _Workspace(
         np.zeros(graph.node_count, np.uint8),
@@ -68,6 +68,8 @@ def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
         empty_heap(min(graph.entry_count + 1, 16 * _LONGEST_SEARCH)),
         empty_tally(parts.k),
     )
+
+    limits = goal.limits(parts.sizes)
 
     def sweep(rounds: int, allowance: int) -> None:
         work.states.fill(_PENDING)
@@ -80,23 +82,24 @@ def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
             while seed < graph.node_count:
                 checkpoint()
                 seed, left, gain = _search_from_seeds(
-                    graph, parts, goal, reach, extremes, work, seed, left
+                    graph, parts, limits, reach, extremes, work, seed, left
                 )
                 gained += gain
             if not gained > settled:
                 break
 
     # Where much is wrong, plain gains are the quickest cure, and searches would only wander.
-    if graph.entry_count >= _LEAST_BUDGET or not reach.rounds:
-        sweep(_GREEDY_ROUNDS, 0)
-    sweep(reach.rounds, int(_LEAST_BUDGET + reach.budget * graph.entry_count))
+    with goal.as_mncut(parts):
+        if graph.entry_count >= _LEAST_BUDGET or not reach.rounds:
+            sweep(_GREEDY_ROUNDS, 0)
+        sweep(reach.rounds, int(_LEAST_BUDGET + reach.budget * graph.entry_count))
 
 
 @kernel
 def _search_from_seeds(
     graph: Graph,
     parts: Parts,
-    goal: Goal,
+    limits: Limits,
     reach: Reach,
     extremes: _Extremes,
     work: _Workspace,
@@ -109,7 +112,7 @@ def _search_from_seeds(
         if parts.outside[seed] > 0.0 and work.states[seed] != _DONE:
             patience = reach.patience if budget > 0 and work.states[seed] == _PENDING else 0
             if patience or _may_gain(graph, parts, extremes, seed):
-                gain, entries = _search_from(graph, parts, goal, reach, work, seed, patience)
+                gain, entries = _search_from(graph, parts, limits, reach, work, seed, patience)
                 gained += gain
                 read += entries
                 budget -= entries
@@ -132,7 +135,13 @@ def _may_gain(graph: Graph, parts: Parts, extremes: _Extremes, node: int) -> boo
 
 @subroutine
 def _search_from(
-    graph: Graph, parts: Parts, goal: Goal, reach: Reach, work: _Workspace, seed: int, patience: int
+    graph: Graph,
+    parts: Parts,
+    limits: Limits,
+    reach: Reach,
+    work: _Workspace,
+    seed: int,
+    patience: int,
 ) -> tuple[float, int]:
     """One search. Return its gain, and how many entries it read."""
     heap = work.heap
@@ -144,7 +153,7 @@ def _search_from(
         queued = drop_top(heap, queued)
         if work.states[node] == _LOCKED:
             continue
-        gain, target = best_move(graph, parts, goal, node, work.tally)
+        gain, target = best_move(graph, parts, limits, node, work.tally)
         origin = parts.labels[node]
         if moves == 0:
             unit = graph.degrees[node] * (1.0 / parts.volumes[origin] + 1.0 / parts.volumes[target])
