@@ -16,6 +16,7 @@ from nx_spectralcut.partition.refinement.cycle import refine_level
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.search import Reach
 from nx_spectralcut.partition.refinement.splitting import fill_up
+from nx_spectralcut.quality.agreement import kappa
 from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
 
 # Random labels have an MNCut of k - 1. Fitting noise gets no lower than this share of it, even at
@@ -35,14 +36,13 @@ _STARTS = 3
 
 
 def agreement(graph: Graph, first: Parts, second: Parts) -> float:
-    """Cohen's kappa for which edges two answers cut: 1 if the same, and 0 if as by chance."""
+    """The `kappa` of two answers."""
     suspects = first.outside + second.outside
     either = measure(graph, *overlay(first.labels, second.labels), suspects).cuts.sum()
     one, other, union = (
         np.array([first.cuts.sum(), second.cuts.sum(), either]) / first.volumes.sum()
     )
-    by_chance = one + other - 2 * one * other
-    return float(1 - (2 * union - one - other) / by_chance) if by_chance > 0 else 1.0
+    return float(kappa(one, other, 2 * union - one - other))
 
 
 def may_be_noise(graph: Graph, best: Parts, shared: float) -> bool:
