@@ -293,18 +293,21 @@ class TestOnACluster:
             expected = labels_of(function(table, 6))
         assert labels_of(function(table, 6)).equals(expected)
 
-    def test_an_interrupt_leaves_no_task(self, client, monkeypatch):
-        def interrupt(*_):
-            raise KeyboardInterrupt
+    def test_an_interrupt_drops_our_tasks_and_no_others(self, client, monkeypatch):
+        def interrupt(*arguments):
+            raise KeyboardInterrupt(original(*arguments))
 
+        original, tasks = coarsening.contracted, client.cluster.scheduler.tasks
         monkeypatch.setattr(coarsening, "contracted", interrupt)
-        with pytest.raises(KeyboardInterrupt) as held:  # Its frames still refer to the shards.
+        theirs = client.submit(abs, -1)
+        with pytest.raises(KeyboardInterrupt) as held:  # It still refers to the shards.
             sc.multiway_ncut(table_of(BLOCKS), 4)
         deadline = time.monotonic() + 30
-        while client.cluster.scheduler.tasks and time.monotonic() < deadline:
+        while len(tasks) > 1 and time.monotonic() < deadline:
             time.sleep(0.05)
         assert held.traceback
-        assert not client.cluster.scheduler.tasks
+        assert list(tasks) == [theirs.key]
+        assert client.submit(abs, theirs).result(30) == 1
 
     def test_the_command_uses_a_scheduler(self, client, folder):
         before = client.cluster.scheduler.n_tasks

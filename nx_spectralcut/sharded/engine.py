@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 from uuid import uuid4
@@ -30,8 +30,9 @@ def computing() -> Iterator[None]:
             yield
     finally:
         _held.reset(token)
-        with suppress(ValueError):  # There is no cluster.
-            distributed.get_client().cancel(list(held))
+        # Cancelling a task that others depend on makes the scheduler drop the whole client.
+        for future in list(held):
+            future.release()
 
 
 @contextmanager
