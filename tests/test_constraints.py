@@ -18,6 +18,7 @@ from oracles import (
     graphs_with_labels,
     labels_of,
 )
+from scipy.spatial import Delaunay
 
 import nx_spectralcut as sc
 from nx_spectralcut.graph.parts import measure
@@ -112,6 +113,28 @@ def test_limits_leave_parts_connected(method, seed, min_size):
     parts = method(G, 30, min_size=min_size, max_size=53)
     assert_met(G, parts, None, min_size, 53)
     assert all(nx.is_connected(G.subgraph(part)) for part in parts)
+
+
+def streets(seed):
+    """A spanning tree of a triangulation, and some of its shorter edges."""
+    rng = np.random.default_rng(seed)
+    points, full = rng.random((1500, 2)), nx.Graph()
+    corners = Delaunay(points).simplices
+    ends = corners.ravel(), np.roll(corners, 1, 1).ravel()
+    lengths = np.linalg.norm(points[ends[0]] - points[ends[1]], axis=1)
+    full.add_weighted_edges_from(zip(*ends, lengths, strict=True), "length")
+    G = nx.minimum_spanning_tree(full, "length")
+    G.add_edges_from(e for *e, d in full.edges(data="length") if d < 0.045 and rng.random() < 0.3)
+    return G
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_streets_and_hubs_are_cut_into_connected_parts(seed):
+    for G in streets(seed), nx.dual_barabasi_albert_graph(1500, 1, 4, 0.3, seed=seed):
+        for limits in {"max_size": 52}, {"imbalance": 0.05}:
+            parts = sc.multiway_ncut(G, 30, **limits)
+            assert len(parts[0]) <= 52
+            assert all(nx.is_connected(G.subgraph(part)) for part in parts)
 
 
 def test_excess_flows_through_full_parts():

@@ -26,14 +26,14 @@ def refine_parts(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generato
     if graph.node_count <= restarts.MAX_NODES:
         moved = restarts.refined(graph, parts.labels.copy(), parts.k, goal)
         nearby = restarts.restarts(graph, parts.k, goal, rng, _RESTARTS, near=moved.labels)
-        return mend(graph, min(parts, moved, *nearby, key=goal.rank), goal, _STYLE, rng)
+        return mend(graph, min(parts, moved, *nearby, key=goal.rank), goal, rng)
     for cycle in range(_MOST_CYCLES):
         before = goal.rank(parts)
         parts = recombine(graph, [parts], goal, _STYLE, rng)
         after = goal.rank(parts)
         if cycle and after[0] == before[0] and after[1] >= (1 - _WORTHWHILE) * before[1]:
             break
-    return mend(graph, parts, goal, _STYLE, rng)
+    return mend(graph, parts, goal, rng)
 
 
 def refine_labels(

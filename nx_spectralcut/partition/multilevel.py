@@ -73,7 +73,7 @@ def multilevel_cut(
     else:
         count = _RESTARTS * effort.generations
         best = min(restarts.restarts(graph, k, goal, rng, count), key=goal.rank)
-    return mend(graph, best, goal, effort.style, rng).labels
+    return mend(graph, best, goal, rng).labels
 
 
 def _evolve(graph: Graph, k: int, goal: Goal, effort: Schedule, rng: np.random.Generator) -> Parts:

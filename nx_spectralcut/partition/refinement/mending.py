@@ -1,56 +1,82 @@
-"""Making parts connected again, where meeting limits on size has left them in pieces."""
+"""Making parts connected again, where meeting limits on size has left them in pieces.
+
+Stray pieces join their neighbours, which breaks the limits. They are then met by moves that keep
+every part connected, as a node takes along whatever hangs from it. Such moves are lumpy, so they
+are annealed, and a part pays more for its excess the longer it has one.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.parts import Parts, measure
-from nx_spectralcut.graph.record import INDEX, Array, Graph
-from nx_spectralcut.partition.refinement.balancing import balance
-from nx_spectralcut.partition.refinement.cycle import Style, cycle
-from nx_spectralcut.partition.refinement.goal import Goal
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
+from nx_spectralcut.partition.refinement.goal import Goal, Limits
 from nx_spectralcut.partition.refinement.merging import merge_down
-from nx_spectralcut.partition.refinement.search import search
+from nx_spectralcut.partition.refinement.moves import apply_move, move_gain
+from nx_spectralcut.runtime.kernel import kernel, subroutine
+from nx_spectralcut.runtime.threads import checkpoint
 
-# Every graph gets a few tries, and a small one as many as take some tenths of a second.
-_FEWEST_TRIES, _MOST_TRIES, _AFFORDABLE_ENTRIES = 5, 24, 2**20
-# Connected parts are worth this factor in MNCut. Where they cost more, as around hubs, the lowest
+# Connected parts are worth this factor in the cut. Where they cost more, as around hubs, the lowest
 # cut really is in pieces.
 _MOST_COST = 1.25
-# Connected parts within this factor of the first cut end the tries.
+# Connected parts within this factor of the first cut end the search.
 _CLOSE_ENOUGH = 1.05
+# The entries that may be read to find connected parts, and then to lower their cut.
+_SWEEPS, _LEAST_READ, _READ_PER_ENTRY, _POLISHING_READ = 2000, 2**24, 20, 2**21
+# A piece that takes more entries to explore is taken for the body of its part.
+_LARGEST_BRANCH = 512
+# In units of the cost of cutting a usual edge. Fines are for each usual node of excess.
+_TEMPERATURE, _FIRST_FINE, _LEAST_FINE, _MOST_FINE = 0.3, 1.0, 0.05, 1e9
+_RISE, _FALL = 1.2, 0.97
 
 
-def mend(graph: Graph, parts: Parts, goal: Goal, style: Style, rng: np.random.Generator) -> Parts:
-    """Give stray pieces to their neighbours and meet the limits again, until none is left.
+class _Annealer(NamedTuple):
+    limits: Limits
+    fines: Floats  # By part.
+    unit: float  # The cost of cutting a usual edge.
+    draws: Floats  # Two for each node on a boundary.
+    marks: Array  # By node: the last exploration that met it. The last item counts them.
+    branch: Indices
 
-    If that fails, the answer is the lowest cut that was met.
-    """
+
+def mend(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Parts:
+    """Connected parts within the limits if they are found at little cost, and else `parts`."""
     if not goal.limits_sizes:
         return parts
-    tries = min(max(_AFFORDABLE_ENTRIES // (graph.entry_count + 1), _FEWEST_TRIES), _MOST_TRIES)
-    best, best_rank, aim = parts, (graph.node_count, np.inf), _CLOSE_ENOUGH * goal.cut(parts)
-    for attempt in range(tries + 1):
-        count, labels = connected_components(graph, parts.labels)
-        if count == parts.k and not attempt:
+    count, labels = connected_components(graph, parts.labels)
+    if count == parts.k:
+        return parts
+    pieces = measure(graph, labels, count)
+    is_main = _main_pieces(parts, pieces)
+    # A piece that is a whole component has nowhere better to go.
+    if not pieces.cuts[~is_main].any():
+        return parts
+    best = measure(graph, parts.labels, parts.k)
+    excess, cut = goal.rank(best)
+    best_rank, parts = (excess, _MOST_COST * cut), _without_strays(graph, parts, pieces, is_main)
+    marks, branch = np.zeros(graph.node_count + 1, np.int64), np.empty(graph.node_count, INDEX)
+    fines, budget = np.full(parts.k, _FIRST_FINE), _LEAST_READ + _READ_PER_ENTRY * graph.entry_count
+    for _ in range(_SWEEPS):
+        checkpoint()
+        # Running totals drift, so a partition is measured afresh before it is believed.
+        if goal.rank(parts) < best_rank:
+            parts = measure(graph, parts.labels, parts.k)
+            if goal.rank(parts) < best_rank:
+                best, best_rank = measure(graph, parts.labels.copy(), parts.k), goal.rank(parts)
+                budget = min(budget, _POLISHING_READ)
+        if budget < 0 or best_rank <= (0, _CLOSE_ENOUGH * cut):
             break
-        pieces = measure(graph, labels, count, parts.outside.copy())
-        is_main = _main_pieces(parts, pieces)
-        # A piece that is a whole component has nowhere better to go.
-        strays = np.count_nonzero(pieces.cuts[~is_main])
-        # Under weights of very different sizes, the running totals may have rounded to nothing.
-        excess, cost = goal.rank(parts := measure(graph, parts.labels, parts.k))
-        if (rank := (excess, cost * _MOST_COST if strays else cost)) < best_rank:
-            best, best_rank = parts, rank
-        if attempt == tries or strays > parts.k or best_rank <= (0, aim):
-            break
-        parts = _without_strays(graph, parts, pieces, is_main, goal)
-        # The fewest moves are the least likely to cut a piece off. If they keep cutting the same
-        # one off, or the cut is now high, moves of whole clusters find another way.
-        if strays and attempt % 3 < 2:
-            balance(graph, parts, goal)
-            search(graph, parts, goal, style.reach)
-        else:
-            parts = cycle(graph, parts, parts.labels, goal, style, rng)
+        limits = goal.limits(parts.sizes)
+        offends = parts.sizes != parts.sizes.clip(*limits)
+        fines = np.clip(fines * np.where(offends, _RISE, _FALL), _LEAST_FINE, _MOST_FINE)
+        nodes = rng.permutation(np.flatnonzero(parts.outside > 0)).astype(INDEX)
+        with goal.as_mncut(parts), np.errstate(all="ignore"):
+            unit = 2 * graph.weights.mean() / parts.volumes.mean()
+            prices, draws = fines * (unit / graph.sizes.mean()), rng.random(2 * len(nodes))
+            annealer = _Annealer(limits, prices, unit, draws, marks, branch)
+            budget -= _anneal(graph, parts, annealer, nodes)
     return best
 
 
@@ -63,12 +89,100 @@ def _main_pieces(parts: Parts, pieces: Parts) -> Array:
     return is_main
 
 
-def _without_strays(graph: Graph, parts: Parts, pieces: Parts, is_main: Array, goal: Goal) -> Parts:
+def _without_strays(graph: Graph, parts: Parts, pieces: Parts, is_main: Array) -> Parts:
     """Merge every piece into a main one that it can reach. This uses `pieces` up."""
     in_main = is_main[pieces.labels]
     pieces.pins[is_main] = 1
-    merged = merge_down(graph, pieces, goal, parts.k)
+    merged = merge_down(graph, pieces, Goal(), parts.k)
     homes = np.empty(merged.k, INDEX)
     homes[merged.labels] = parts.labels
     homes[merged.labels[in_main]] = parts.labels[in_main]
     return measure(graph, homes.take(merged.labels), parts.k, merged.outside)
+
+
+@subroutine
+def _find_branch(graph: Graph, parts: Parts, annealer: _Annealer, node: int) -> tuple[int, int]:
+    """List `node` and all that it alone ties to the body of its part.
+
+    Return their number, which is 0 unless just one body remains, and the entries read.
+    """
+    marks, branch, own = annealer.marks, annealer.branch, parts.labels[node]
+    first_mark = marks[-1] = marks[-1] + 1
+    marks[node], branch[0] = first_mark, node
+    count, bodies, read, ties = 1, 0, 0, 0
+    for other in graph.neighbours[graph.starts[node] : graph.starts[node + 1]]:
+        ties += parts.labels[other] == own
+    if ties == 1:
+        return 1, 0
+    for start in graph.neighbours[graph.starts[node] : graph.starts[node + 1]]:
+        if parts.labels[start] != own or marks[start] >= first_mark:
+            continue
+        marks[start] = marks[-1] = marks[-1] + 1
+        branch[count] = start
+        done, found, size, meets_body = count, count + 1, 0, False
+        most_read = read + _LARGEST_BRANCH
+        while done < found and 2 * size < parts.sizes[own] and read < most_read and not meets_body:
+            member = branch[done]
+            done, size = done + 1, size + graph.sizes[member]
+            for other in graph.neighbours[graph.starts[member] : graph.starts[member + 1]]:
+                read += 1
+                if parts.labels[other] == own and marks[other] < first_mark:
+                    marks[other], branch[found] = marks[-1], other
+                    found += 1
+                elif first_mark < marks[other] < marks[-1]:
+                    meets_body = True
+                    break
+        if done == found and 2 * size < parts.sizes[own] and not meets_body:
+            count = found
+        elif not meets_body:
+            bodies += 1
+            if bodies > 1:
+                break
+    return count * (bodies == 1), read
+
+
+@subroutine
+def _fine(annealer: _Annealer, part: int, size: int) -> float:
+    limits = annealer.limits
+    return annealer.fines[part] * max(size - limits.max_sizes[part], limits.min_size - size, 0)
+
+
+@subroutine
+def _fined_gain(graph: Graph, parts: Parts, annealer: _Annealer, node: int, target: int) -> float:
+    own, size, to_target = parts.labels[node], graph.sizes[node], 0.0
+    for entry in range(graph.starts[node], graph.starts[node + 1]):
+        to_target += graph.weights[entry] * (parts.labels[graph.neighbours[entry]] == target)
+    return (
+        move_gain(graph, parts, node, target, to_target)
+        + _fine(annealer, own, parts.sizes[own])
+        - _fine(annealer, own, parts.sizes[own] - size)
+        + _fine(annealer, target, parts.sizes[target])
+        - _fine(annealer, target, parts.sizes[target] + size)
+    )
+
+
+@kernel
+def _anneal(graph: Graph, parts: Parts, annealer: _Annealer, nodes: Indices) -> int:
+    """Offer each node, with its branch, to a random neighbour's part. Return the entries read."""
+    read = 0
+    for turn in range(len(nodes)):
+        node = nodes[turn]
+        first, length = graph.starts[node], graph.starts[node + 1] - graph.starts[node]
+        own = parts.labels[node]
+        target = parts.labels[graph.neighbours[first + int(annealer.draws[2 * turn] * length)]]
+        if target == own:
+            continue
+        least = _TEMPERATURE * annealer.unit * np.log(annealer.draws[2 * turn + 1])
+        read += length
+        # Finding the branch is the costly step, and it seldom saves more than an edge.
+        if not _fined_gain(graph, parts, annealer, node, target) + annealer.unit > least:
+            continue
+        count, entries = _find_branch(graph, parts, annealer, node)
+        read, gain = read + entries, 0.0
+        for member in annealer.branch[:count]:
+            gain += _fined_gain(graph, parts, annealer, member, target)
+            apply_move(graph, parts, member, target)
+        if not gain > least:
+            for member in annealer.branch[:count]:
+                apply_move(graph, parts, member, own)
+    return read
