@@ -1,5 +1,6 @@
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -45,9 +46,75 @@ def test_arrays_of_different_lengths_share_their_first_nodes():
     assert (found.shared, found.matching) == (4, {0: 9, 1: 7})
 
 
+@pytest.mark.parametrize(("seed", "parts"), [(0, 30), (1, 300), (2, 600)])
+def test_the_matching_of_many_tangled_parts_is_the_best(seed, parts):
+    a, b = np.random.default_rng(seed).integers(parts, size=(2, 1500))
+    matching, overlaps = sc.compare_partitions(a, b).matching, pd.crosstab(a, b)
+    best = overlaps.to_numpy()[linear_sum_assignment(overlaps, maximize=True)].sum()
+    assert sum(overlaps.loc[own, other] for other, own in matching.items()) == best
+    assert len(set(matching.values())) == len(matching)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["x", None, "x", "y", np.nan, "y"],
+        np.array([3, np.nan, 3, 5, np.nan, 5]),
+        dict(enumerate(["x", pd.NA, "x", "y", None, "y"])),
+        pd.Series(["x", None, "x", "y", None, "y"], dtype="category"),
+        pd.Series([1, None, 1, -1, None, -1], dtype="Int64"),
+    ],
+)
+def test_nodes_without_a_label_are_left_out(labels):
+    halves = [{0, 1, 2}, {3, 4, 5}]
+    for found in sc.compare_partitions(labels, halves), sc.compare_partitions(halves, labels):
+        assert (found.shared, found.adjusted_rand, len(found.matching)) == (4, 1, 2)
+
+
+def plain_overlapping_nmi(first, second, nodes):
+    def h(*groups):
+        return sum(-len(g) / len(nodes) * np.log(len(g) / len(nodes)) for g in groups if g)
+
+    def left(x, y):
+        alike, unlike = h(x & y, nodes - x - y), h(x - y, y - x)
+        return alike + unlike - h(y, nodes - y) if alike >= unlike else h(x, nodes - x)
+
+    first, second = ([group & nodes for group in cover] for cover in (first, second))
+    entropies = [sum(h(x, nodes - x) for x in cover) for cover in (first, second)]
+    rests = sum(
+        min(left(x, y) for y in b) for a, b in [(first, second), (second, first)] for x in a
+    )
+    return (sum(entropies) - rests) / 2 / max(entropies)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_covers_against_the_papers_formula(seed):
+    rng = np.random.default_rng(seed)
+    a, b = (
+        [set(np.flatnonzero(rng.random(97) < p).tolist()) for p in (0.9, 0.7, 0.3, 0.1, 0.02, 0.02)]
+        for _ in "ab"
+    )
+    b[2] = a[2] ^ {0, 1}
+    nodes, found = set().union(*a) & set().union(*b), sc.compare_partitions(a, map(iter, b))
+    assert found.overlapping_nmi == pytest.approx(plain_overlapping_nmi(a, b, nodes))
+    assert found.shared == len(nodes)
+    assert np.isnan(found.adjusted_rand)
+
+
+def test_equal_covers_match_in_any_order():
+    found = sc.compare_partitions([{1, 2, 3}, set(), {3, 4}], [{3, 4}, {1, 2, 3}])
+    assert (found.overlapping_nmi, found.matching) == (pytest.approx(1), {0: 2, 1: 0})
+    assert "<td>overlapping_nmi</td><td>1</td>" in found._repr_html_()
+
+
 @pytest.mark.parametrize(
     ("other", "message"),
-    [([{"x"}], "no node in common"), ([{1}, {1, 2}], "1 appears more than once")],
+    [
+        ([{"x"}], "no node in common"),
+        ({1: None}, "no node in common"),
+        ([[[1]]], "no node"),
+        ("ab", "not str"),
+    ],
 )
 def test_bad_input(other, message):
     with pytest.raises(nx.NetworkXError, match=message):

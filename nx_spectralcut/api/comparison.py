@@ -2,24 +2,26 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
 
-from nx_spectralcut.adapters.other_nodes import on_shared_nodes
+from nx_spectralcut.adapters.covers import shared_covers
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.quality.information import (
     adjusted_mutual_information,
     adjusted_rand,
+    overlapping_nmi,
     variation_in_nats,
 )
-from nx_spectralcut.quality.matching import best_matching
+from nx_spectralcut.quality.matching import heaviest_matching
+from nx_spectralcut.runtime.display import Tabular
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class Comparison(Tabular):
     """The result of `compare_partitions`, over the nodes that both partitions have.
 
     Attributes
@@ -27,19 +29,27 @@ class Comparison:
     variation_of_information : float
         In bits. It is 0 for equal partitions.
     adjusted_rand, adjusted_mutual_information : float
-        1 for equal partitions, and about 0 for unrelated ones.
+        1 for equal partitions, and about 0 for unrelated ones. These three are NaN if groups
+        overlap.
     shared : int
         The number of nodes compared.
     matching : dict
         For parts of `b`, the part of `a` that each continues. A part is named by its label, or
         by its place in a list of sets. One that continues none is left out.
+    overlapping_nmi : float
+        From 0 to 1, which is for equal groups. They may overlap.
     """
 
     variation_of_information: float
     adjusted_rand: float
     adjusted_mutual_information: float
     shared: int
-    matching: dict[Hashable, Hashable] = field(repr=False)
+    matching: dict[Hashable, Hashable]
+    overlapping_nmi: float
+
+    def _table(self) -> tuple[str, dict[str, Any]]:
+        scores = {name: value for name, value in vars(self).items() if name != "matching"}
+        return "", {"measure": scores, "value": scores.values()}
 
 
 @dispatchable
@@ -49,13 +59,15 @@ def compare_partitions(a: Any, b: Any) -> Comparison:
     The adjusted scores are :math:`(s - E[s]) / (\max s - E[s])`, where chance shuffles the nodes
     and keeps the sizes of the parts. For the Rand index [1]_, :math:`s` counts the pairs of nodes
     that both put together. For the mutual information [2]_, the maximum is the mean of the two
-    entropies, as in scikit-learn.
+    entropies, as in scikit-learn. The overlapping normalized mutual information [3]_ is divided by
+    the greater entropy, and is not adjusted for chance.
 
     Parameters
     ----------
     a, b : partition
-        In any form that `mncut` takes. Nodes that only one has are ignored. An array of labels
-        speaks of the nodes 0, 1, 2 and so on.
+        In any form that `mncut` takes. Sets may overlap, as those of `Memberships.cover` do. Nodes
+        that only one has are ignored, and so are those whose label is None or NaN; -1 is a label
+        like any other. An array of labels speaks of the nodes 0, 1, 2 and so on.
 
     Returns
     -------
@@ -80,6 +92,8 @@ def compare_partitions(a: Any, b: Any) -> Comparison:
     .. [1] L. Hubert and P. Arabie, "Comparing partitions", Journal of Classification 2, 1985.
     .. [2] N. X. Vinh, J. Epps and J. Bailey, "Information theoretic measures for clusterings
        comparison", Journal of Machine Learning Research 11, 2010.
+    .. [3] A. F. McDaid, D. Greene and N. Hurley, "Normalized mutual information to evaluate
+       overlapping community finding algorithms", arXiv:1110.2515, 2011.
 
     Examples
     --------
@@ -89,15 +103,16 @@ def compare_partitions(a: Any, b: Any) -> Comparison:
     >>> found.shared, found.adjusted_rand, found.matching
     (4, 1.0, {0: 'blue', 1: 'red'})
     """
-    first, second = on_shared_nodes(a, b)
-    if not len(first.labels):
+    first, second = shared_covers(a, b)
+    if not (count := first.members.shape[0]):
         raise nx.NetworkXError("the two partitions have no node in common")
-    labels, others = compact(first.labels)[0], compact(second.labels)[0]
-    matches = zip(*best_matching(second.labels, first.labels), strict=True)
-    return Comparison(
-        variation_in_nats(labels, others) / math.log(2),
-        adjusted_rand(labels, others),
-        adjusted_mutual_information(labels, others),
-        len(labels),
-        {second.names[part]: first.names[partner] for part, partner in matches},
-    )
+    variation = rand = information = math.nan
+    if first.members.nnz == second.members.nnz == count:
+        labels, others = compact(first.members.indices)[0], compact(second.members.indices)[0]
+        variation = variation_in_nats(labels, others) / math.log(2)
+        rand = adjusted_rand(labels, others)
+        information = adjusted_mutual_information(labels, others)
+    matches = zip(*heaviest_matching(second.members.T @ first.members), strict=True)
+    matching = {second.names[part]: first.names[partner] for part, partner in matches}
+    nmi = overlapping_nmi(first.members, second.members)
+    return Comparison(variation, rand, information, count, matching, nmi)

@@ -1,4 +1,6 @@
-"""Measures of how far two partitions of the same nodes agree."""
+"""Measures of how far two partitions, or two covers, of the same nodes agree."""
+
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +38,36 @@ def adjusted_rand(first: Indices, second: Indices) -> float:
     own, other, both = (int(sizes @ (sizes - 1)) for sizes in groups)
     pairs, differing = len(first) * (len(first) - 1), own + other - 2 * both
     return 1 - differing * pairs / ((own + other) * pairs - 2 * own * other) if differing else 1.0
+
+
+def overlapping_nmi(first: Any, second: Any) -> float:
+    """McDaid, Greene and Hurley's measure, for sparse matrices of nodes by groups.
+
+    Each group is a yes-or-no variable, credited with what its best partner tells of it.
+    """
+    from scipy.special import entr
+
+    count, covers = first.shape[0], (first, second)
+    shares = [cover.sum(axis=0) / count for cover in covers]
+    entropies = [entr(share) + entr(1 - share) for share in shares]
+    overlaps = (first.T @ second).tocoo()
+    pairs = [(overlaps.row, overlaps.col)]
+    # Two groups with no node in common count as partners only if together they hold over half.
+    for large in np.flatnonzero(shares[0] > 0.25):
+        pairs.append((np.full(len(shares[1]), large), np.arange(len(shares[1]))))
+    for large in np.flatnonzero(shares[1] > 0.25):
+        pairs.append((np.arange(len(shares[0])), np.full(len(shares[0]), large)))
+    own, other = np.concatenate(pairs, axis=1)
+    both = np.asarray(overlaps.tocsr()[own, other]).ravel() / count
+    only_own, only_other = shares[0][own] - both, shares[1][other] - both
+    alike = entr(both) + entr(np.maximum(1 - both - only_own - only_other, 0.0))
+    unlike = entr(only_own) + entr(only_other)
+    told = (entropies[0][own] + entropies[1][other] - alike - unlike) * (alike >= unlike)
+    best = np.zeros(len(shares[0])), np.zeros(len(shares[1]))
+    np.maximum.at(best[0], own, told)
+    np.maximum.at(best[1], other, told)
+    most = max(entropy.sum() for entropy in entropies)
+    return min(float((best[0].sum() + best[1].sum()) / 2 / most), 1.0) if most else 1.0
 
 
 def _entropy(sizes: Array) -> float:
