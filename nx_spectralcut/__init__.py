@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from nx_spectralcut import plot as plot
     from nx_spectralcut.adapters.files import read_graph as read_graph
     from nx_spectralcut.adapters.snapshot import SpectralGraph as SpectralGraph
+    from nx_spectralcut.api.assessment import Assessment as Assessment
+    from nx_spectralcut.api.assessment import assess_communities as assess_communities
     from nx_spectralcut.api.communities import StrayNodesWarning as StrayNodesWarning
     from nx_spectralcut.api.communities import spectral_communities as spectral_communities
     from nx_spectralcut.api.comparison import Comparison as Comparison
@@ -46,6 +48,7 @@ __version__ = "0.1.0"
 
 # Name -> module, for the functions that are also attributes of ``nx.community``.
 COMMUNITY_FUNCTIONS = {
+    "assess_communities": "api.assessment",
     "certify_partition": "api.scores",
     "community_hierarchy": "api.hierarchy",
     "community_memberships": "api.memberships",
@@ -64,6 +67,7 @@ COMMUNITY_FUNCTIONS = {
     "variation_of_information": "api.scores",
 }
 _EXPORTS = COMMUNITY_FUNCTIONS | {
+    "Assessment": "api.assessment",
     "Certificate": "quality.certificate",
     "Comparison": "api.comparison",
     "Description": "api.description",
