@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import chained_cliques, graphs_with_labels, similarity
+from scipy import stats
 
 import nx_spectralcut as sc
 from nx_spectralcut.api.description import describe_partition
@@ -105,3 +106,91 @@ def test_names_stay_text_in_a_notebook():
     html = describe_partition(nx.path_graph(["<b>", "&"]), [0, 0])._repr_html_()
     assert "&lt;b&gt;" in html
     assert "<b>" not in html
+
+
+def people():
+    rng, labels = np.random.default_rng(0), np.repeat(["p", "q", "r"], [60, 40, 20])
+    town = np.where(rng.random(120) < 0.7, np.repeat(list("ABC"), [60, 40, 20]), "D")
+    height = np.round(rng.normal(size=120) + 2 * (labels == "q"), 1)
+    table = pd.DataFrame({"town": town, "height": height, "sex": rng.choice(["f", "m"], 120)})
+    return nx.path_graph(120), labels, table.mask(rng.random(table.shape) < 0.1)
+
+
+def test_categories_agree_with_fishers_test():
+    G, labels, table = people()
+    found = describe_partition(G, labels, attributes=table).composition
+    assert found["count"].sum() == table[["town", "sex"]].count().sum()
+    for row in found.to_dict("records"):
+        known = table[row["attribute"]].dropna()
+        inside, has = labels[known.index] == row["community"], known == row["value"]
+        test = stats.fisher_exact(pd.crosstab(inside, has), alternative="greater")
+        assert row["p_value"] == pytest.approx(min(test.pvalue * 3 * (4 + 2), 1), rel=1e-6)
+        assert row["share"] == pytest.approx(has[inside].mean())
+        assert row["lift"] == pytest.approx(has[inside].mean() / has.mean())
+
+
+def test_numbers_agree_with_mann_and_whitneys_test():
+    G, labels, table = people()
+    found, known = describe_partition(G, labels, attributes=table).means, table.height.dropna()
+    assert found.community.tolist() == ["p", "q", "r"]
+    for row in found.itertuples():
+        inside = labels[known.index] == row.community
+        test = stats.mannwhitneyu(known[inside], known[~inside], method="asymptotic")
+        assert row.p_value == pytest.approx(min(3 * test.pvalue, 1), rel=1e-6)
+        assert row.superiority == pytest.approx(test.statistic / inside.sum() / (~inside).sum())
+        assert row.mean == pytest.approx(known[inside].mean())
+
+
+def test_attributes_in_every_form():
+    G, labels, table = people()
+    expected = describe_partition(G, labels, attributes=table[["town"]]).composition
+    towns = table.town.dropna().to_dict()
+    nx.set_node_attributes(G, towns, "town")
+    for form in "town", ["town"], {"town": towns | {"stranger": "A"}}, table.town[::-1]:
+        found = describe_partition(G, labels, attributes=form).composition
+        pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [
+        (["a"] * 20 + ["b"] * 20 + ["c"] * 20, ["a", "b", "c"]),
+        (list("aaaaaaaabbbbbbbbuvwx") + ["c"] * 40, ["a / b", "c (21)", "c (41)"]),
+        (np.repeat([2001, 2003, 2002], 20), ["x 2001", "x 2003", "x 2002"]),
+        (np.arange(60) / 7, ["low x", "21", "high x"]),
+        (["a", "b"] * 30, ["1", "21", "41"]),
+        ([None] * 60, ["1", "21", "41"]),
+    ],
+)
+def test_names_say_what_sets_a_community_apart(values, names):
+    attributes = pd.Series(values, name="x")
+    found = describe_partition(nx.path_graph(60), np.arange(60) // 20, attributes=attributes)
+    assert list(found.names.values()) == found.communities["name"].tolist() == names
+
+
+def test_whole_numbers_are_both_codes_and_amounts_unless_they_are_categories():
+    for dtype, means in ("Int64", 2), (float, 2), ("category", 0):
+        values = pd.Series([1, 1, None, 2], dtype=dtype)
+        found = describe_partition(nx.path_graph(4), [0, 0, 1, 1], attributes=values)
+        assert (found.composition.value.tolist(), len(found.means)) == ([1, 2], means)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ("age", "no node has the attribute 'age'"),
+        (pd.DataFrame({"x": [1, 2]}), "none of the graph's nodes, such as 'a'"),
+        (pd.Series([1, 2], ["b", "b"]), "several rows for node 'b'"),
+        ({"x": [1, 2]}, "must map nodes to values"),
+        ({"x": {"a": [1]}}, "one value"),
+        (np.zeros(2), "not ndarray"),
+    ],
+)
+def test_bad_attributes_are_named(attributes, message):
+    with pytest.raises(nx.NetworkXError, match=message):
+        describe_partition(nx.path_graph("ab"), [0, 0], attributes=attributes)
+
+
+def test_the_weight_is_chosen():
+    G = nx.karate_club_graph()
+    assert describe_partition(G, [set(G)], weight=None).communities.volume[0] == 2 * 78
