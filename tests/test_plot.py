@@ -286,6 +286,8 @@ def test_bad_input_is_named(ax):
         ({"pos": "spring"}, "two numbers"),
         ({"labels": ["a"]}, "a list of all 2"),
         ({"colors": ["red", "nocolour"]}, "nocolour"),
+        ({"names": {5: "x"}}, "names has 5, which labels no part"),
+        ({"names": ["x"]}, "must be a dict"),
         ({"colors": {"0": "red"}}, "'0', which labels no part"),
     ],
 )
@@ -310,3 +312,17 @@ def test_a_new_figure_by_default():
     ax = plot.communities(nx.path_graph(2), [{0, 1}])
     assert ax.figure is pyplot.gcf()
     pyplot.close(ax.figure)
+
+
+def test_names_of_parts_replace_their_leading_members(ax):
+    plot.communities(nx.path_graph("abc"), ["p", "p", "q"], ax, names={"q": "$x"}, legend=True)
+    assert texts(ax.get_legend()) == ["p: b (2)", "q: $x (1)"]
+
+
+def test_names_stand_on_the_chosen_levels_bars(ax):
+    G = nx.disjoint_union(nx.complete_graph(10), nx.complete_graph(30))
+    found = spectralcut.community_hierarchy(G)
+    plot.hierarchy(found, ax, names={1: "y" * 99, 0: "large"})
+    assert [text.get_position() for text in ax.texts] == [(15, found.chosen), (35, found.chosen)]
+    assert texts(ax)[0] == "large"
+    assert 4 < len(texts(ax)[1]) < 25

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 INK, MUTED, ACCENT = "#22262b", "#8b929a", "#d1492e"
+_STRAY_SHARE = 0.01
 
 
 def axes(ax: "Axes | None") -> "Axes":
@@ -30,6 +31,18 @@ def part_colours(labels: Array) -> Floats:
     return np.concatenate([strong, pale, 0.6 * strong, 0.8 * pale]).take(
         labels, axis=0, mode="wrap"
     )
+
+
+def are_strays(is_apart: Array, sizes: Array) -> Array:
+    """Whether each part has both no edge to another and too few nodes to deserve a colour."""
+    return is_apart & (sizes < _STRAY_SHARE * sizes.sum())
+
+
+def usual_colours(is_stray: Array) -> Floats:
+    """An RGB row for each part: its own, or grey."""
+    from matplotlib.colors import to_rgb
+
+    return np.where(is_stray[:, None], to_rgb(MUTED), part_colours(np.arange(len(is_stray))))
 
 
 def count_along_x(ax: "Axes", label: str) -> None:

@@ -1,12 +1,14 @@
 """The levels of a hierarchy."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 
 from nx_spectralcut.api.hierarchy import Hierarchy
+from nx_spectralcut.plot import marks
 from nx_spectralcut.plot.canvas import ACCENT, MUTED, axes, part_colours
+from nx_spectralcut.plot.options import read_names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,9 +17,11 @@ _BAR_HEIGHT = 0.86
 # A community with less than this share of the nodes would be thinner than its outline.
 _THINNEST = 1 / 400
 _PALENESS = 0.45
+_FEWEST_LETTERS = 4
+_CAPITAL = 1.3  # The width of one, in usual letters.
 
 
-def hierarchy(found: Hierarchy, ax: "Axes | None" = None) -> "Axes":
+def hierarchy(found: Hierarchy, ax: "Axes | None" = None, *, names: Any = None) -> "Axes":
     """Draw each level as a row of bars, one for each community, under the one that contains it.
 
     A bar's width is its number of nodes. The chosen level has the colours that `communities`
@@ -29,6 +33,9 @@ def hierarchy(found: Hierarchy, ax: "Axes | None" = None) -> "Axes":
         The result of `community_hierarchy`.
     ax : matplotlib.axes.Axes, optional
         Where to draw. The default is a new figure.
+    names : dict, optional
+        Names for the chosen level's communities, such as ``describe_partition(...).names``. Each is
+        written on its bar, as far as it fits.
 
     Returns
     -------
@@ -63,6 +70,9 @@ def hierarchy(found: Hierarchy, ax: "Axes | None" = None) -> "Axes":
         bars = np.column_stack([firsts, widths])[is_drawn].tolist()
         faces = MUTED if level < found.chosen else colours
         ax.broken_barh(bars, row, facecolors=faces, edgecolor="white", linewidth=0.7)
+        if level == found.chosen:
+            places = dict(zip(column[firsts[is_drawn]].tolist(), bars, strict=True))
+            written = read_names(names, range(len(firsts)))
     ax.set(xlim=(0, count), ylim=(depth - 0.5, -0.5), xlabel="nodes", ylabel="communities")
     ax.set_yticks(range(depth), [f"{k:,}" for k in labels.max(axis=0) + 1])
     right = ax.secondary_yaxis("right")
@@ -72,4 +82,10 @@ def hierarchy(found: Hierarchy, ax: "Axes | None" = None) -> "Axes":
         side.spines[:].set_visible(False)
         side.tick_params(axis="y", length=0)
         side.get_yticklabels()[found.chosen].set(color=ACCENT, weight="bold")
+    letters_per_node = marks.room(ax)[0] / count / (_CAPITAL * marks.LETTER_INCHES)
+    for part in sorted(written.keys() & places.keys()):
+        first, width = places[part]
+        if (letters := int(width * letters_per_node)) >= _FEWEST_LETTERS:
+            middle = complex(first + width / 2, found.chosen)
+            marks.write(ax, middle, marks.shortened(written[part], letters))
     return ax

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.text import Text
 
 FONT_SIZE = 8.0
+LETTER_INCHES = 0.065
 LONGEST_NAME = 24
 # Names are the user's text, never formulas.
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}

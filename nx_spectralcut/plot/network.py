@@ -11,9 +11,9 @@ from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot, without
 from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
 from nx_spectralcut.plot import marks
-from nx_spectralcut.plot.canvas import INK, MUTED, axes
+from nx_spectralcut.plot.canvas import INK, MUTED, are_strays, axes, usual_colours
 from nx_spectralcut.plot.layout import arrange_parts, place_discs, seat_nodes
-from nx_spectralcut.plot.options import Namer, read_colours, read_names, read_points
+from nx_spectralcut.plot.options import Namer, read_colours, read_labels, read_names, read_points
 from nx_spectralcut.quality.cohesion import leading_members, within_parts
 
 if TYPE_CHECKING:
@@ -26,14 +26,12 @@ _MOST_PLACED = 400
 _MOST_IN_LEGEND = 18
 _LINKS_PER_BUBBLE = 3
 _NAMES_PER_SQUARE_INCH = 0.8
-# A part with no edge to another and under this share of the nodes is drawn in grey, at the foot.
-_STRAY_SHARE = 0.01
 _FEWEST_NAMES = 12
 _CROWD = 300
 _HUB_INCHES, _LEADER_INCHES = 0.05, 0.03
 _BUBBLES_PER_SQUARE_INCH = 0.7
 _LEAST_BUBBLE = 0.002
-_LETTER_INCHES, _CAPTION_INCHES = 0.065, 0.3
+_CAPTION_INCHES = 0.3
 _CAPTION_LETTERS = 14
 _NEGATIVE: dict[str, Any] = {"color": INK, "linestyle": (0, (3, 3))}
 
@@ -46,6 +44,7 @@ class _Scene(NamedTuple):
     labels: Indices
     between: Graph
     ids: Sequence[Hashable]
+    names: dict[int, object]  # Of some parts.
     sizes: Array
     leaders: list[int]
     is_stray: Array
@@ -62,8 +61,11 @@ class _Scene(NamedTuple):
         largest = self.largest()
         return largest[~self.is_stray[largest]]
 
+    def kind_of_name(self) -> str:
+        return "name" if self.names else "leading member"
+
     def caption(self, part: int, letters: int = marks.LONGEST_NAME) -> str:
-        words = self.ids[part], self.name_of(self.leaders[part])
+        words = self.ids[part], self.names.get(part, self.name_of(self.leaders[part]))
         return ": ".join(marks.shortened(word, letters) for word in words if word is not None)
 
 
@@ -80,6 +82,7 @@ def communities(
     *,
     pos: Any = None,
     labels: Any = None,
+    names: Any = None,
     colors: Any = None,
     legend: bool = False,
     weight: Any = "weight",
@@ -104,6 +107,9 @@ def communities(
     labels : dict, list or False, optional
         The names to write in place of the nodes themselves. A node that a dict lacks is not
         named, a list is in the graph's order of nodes, and False names none.
+    names : dict, optional
+        Names for parts, by their labels, such as ``describe_partition(...).names``. They replace
+        the leading members in the legend and on the bubbles.
     colors : list or dict, optional
         matplotlib colours: one for each part in turn, or by the parts' labels. A part that a dict
         lacks is grey.
@@ -140,7 +146,7 @@ def communities(
     ax.set_axis_off()
     if not len(snapshot):
         return ax
-    scene = _set_scene(snapshot, membership, ids, labels, colors)
+    scene = _set_scene(snapshot, membership, ids, labels, names, colors)
     points = None if pos is None else read_points(pos, snapshot.terms.nodes)
     by_node = points is not None or len(snapshot) <= _MOST_NODES
     if legend:
@@ -155,18 +161,20 @@ def communities(
 
 
 def _set_scene(
-    snapshot: SpectralGraph, labels: Indices, ids: Sequence[Hashable], names: Any, colors: Any
+    snapshot: SpectralGraph,
+    labels: Indices,
+    ids: Sequence[Hashable],
+    node_names: Any,
+    names: Any,
+    colors: Any,
 ) -> _Scene:
-    from matplotlib.colors import to_rgb
-
     graph, sizes = without_negative_edges(snapshot).similarity, np.bincount(labels)
-    between, colours = contract(graph, labels, len(ids)), read_colours(colors, ids)
-    is_stray = (np.diff(between.starts) == 0) & (sizes < _STRAY_SHARE * len(labels))
-    if colors is None:
-        colours[is_stray] = to_rgb(MUTED)
+    between = contract(graph, labels, len(ids))
+    is_stray = are_strays(np.diff(between.starts) == 0, sizes)
+    colours = usual_colours(is_stray) if colors is None else read_colours(colors, ids)
     leaders = [first for (first,) in leading_members(graph, within_parts(graph, labels), labels, 1)]
-    name_of = read_names(names, snapshot.terms.nodes)
-    return _Scene(graph, name_of, labels, between, ids, sizes, leaders, is_stray, colours)
+    name_of, names = read_labels(node_names, snapshot.terms.nodes), read_names(names, ids)
+    return _Scene(graph, name_of, labels, between, ids, names, sizes, leaders, is_stray, colours)
 
 
 def _lay_out(ax: "Axes", scene: _Scene) -> _Places:
@@ -265,7 +273,8 @@ def _draw_bubbles(ax: "Axes", scene: _Scene) -> None:
     sizes, links = scene.sizes[shown], scene.links(shown)
     captions = [scene.caption(part, _CAPTION_LETTERS) for part in shown]
     # Half the diagonal of a caption's two lines.
-    needs = np.hypot(_LETTER_INCHES * np.maximum(list(map(len, captions)), 11), _CAPTION_INCHES) / 2
+    letters = np.maximum(list(map(len, captions)), 11)
+    needs = np.hypot(marks.LETTER_INCHES * letters, _CAPTION_INCHES) / 2
     radii = np.sqrt(sizes / sizes.sum() * width * height / 11)
     # A bubble too small for its caption rises, and has it underneath.
     rises = np.where(radii < 0.85 * needs, _CAPTION_INCHES / 2, 0.0)
@@ -288,7 +297,7 @@ def _draw_bubbles(ax: "Axes", scene: _Scene) -> None:
         which = (
             f"The {len(shown)} largest of {which} ({sizes.sum() / scene.sizes.sum():.0%} of nodes)"
         )
-    title.set_text(f"{which},\nby label and leading member")
+    title.set_text(f"{which},\nby label and {scene.kind_of_name()}")
 
 
 def _add_legend(ax: "Axes", scene: _Scene, *, has_negative_edges: bool) -> None:
@@ -302,5 +311,9 @@ def _add_legend(ax: "Axes", scene: _Scene, *, has_negative_edges: bool) -> None:
         entries.append((f"{others:,} more ({nodes:,})", {"linestyle": ""}))
     if has_negative_edges:
         entries.append(("negative edge", _NEGATIVE | {"linewidth": 1}))
-    has_names = any(scene.name_of(scene.leaders[part]) is not None for part in listed)
-    marks.add_legend(ax, entries, "Part: leading member (nodes)" if has_names else "Part (nodes)")
+    has_names = scene.names or any(
+        scene.name_of(scene.leaders[part]) is not None for part in listed
+    )
+    marks.add_legend(
+        ax, entries, f"Part: {scene.kind_of_name()} (nodes)" if has_names else "Part (nodes)"
+    )

@@ -32,7 +32,7 @@ def read_points(pos: Any, nodes: Sequence[Hashable]) -> Array:
     return points @ np.array([1, 1j])
 
 
-def read_names(labels: Any, nodes: Sequence[Hashable]) -> Namer:
+def read_labels(labels: Any, nodes: Sequence[Hashable]) -> Namer:
     if labels is None or labels is True:
         return nodes.__getitem__
     if labels is False:
@@ -48,22 +48,38 @@ def read_names(labels: Any, nodes: Sequence[Hashable]) -> Namer:
     return list(labels).__getitem__
 
 
-def read_colours(colors: Any, names: Sequence[Hashable]) -> Floats:
-    """An RGB row for each of the parts, which have these `names`."""
+def read_colours(colors: Any, parts: Sequence[Hashable]) -> Floats:
+    """An RGB row for each of the parts, which have these labels."""
     from matplotlib.colors import to_rgba_array
 
     if colors is None:
-        return part_colours(np.arange(len(names)))
+        return part_colours(np.arange(len(parts)))
     if isinstance(colors, Mapping):
-        if unknown := colors.keys() - names:
-            raise nx.NetworkXError(
-                f"colors has {unknown.pop()!r}, which labels no part; one label is {names[0]!r}"
-            )
-        colors = [colors.get(name, MUTED) for name in names]
+        given = _by_position("colors", colors, parts)
+        colors = [given.get(position, MUTED) for position in range(len(parts))]
     try:
-        return to_rgba_array(colors)[:, :3].take(np.arange(len(names)), axis=0, mode="wrap")
+        return to_rgba_array(colors)[:, :3].take(np.arange(len(parts)), axis=0, mode="wrap")
     except (TypeError, ValueError, IndexError) as error:
         raise nx.NetworkXError(f"colors must be a list or a dict of colours: {error}") from None
+
+
+def read_names(names: Any, parts: Sequence[Hashable]) -> dict[int, object]:
+    """The names that some of the `parts` were given, by their positions."""
+    if names is None:
+        return {}
+    if not hasattr(names, "items"):
+        raise nx.NetworkXError("names must be a dict from parts' labels, as Description.names is")
+    return _by_position("names", names, parts)
+
+
+def _by_position(title: str, values: Any, parts: Sequence[Hashable]) -> dict[int, Any]:
+    positions = {part: position for position, part in enumerate(parts)}
+    try:
+        return {positions[part]: value for part, value in values.items()}
+    except KeyError as error:
+        raise nx.NetworkXError(
+            f"{title} has {error.args[0]!r}, which labels no part; one label is {parts[0]!r}"
+        ) from None
 
 
 def _is_keyed(values: Any) -> bool:
