@@ -103,7 +103,7 @@ def test_only_measures_are_offered_as_weights(read):
 
 
 def test_a_wide_table_of_counts_is_offered_as_a_matrix(read):
-    text = "site,ant,bee,fly,moth\nbog,1,0,4,0\nfen,0,2,0,1\nwood,3,0,1,1\n"
+    text = "site,ant,bee,fly,moth\nbog,1,5,4,0\nfen,0,2,0,1\nwood,3,7,1,1\n"
     with pytest.raises(nx.NetworkXError, match="format='matrix'"):
         read(text)
     assert len(read(text, format="matrix")) == 7

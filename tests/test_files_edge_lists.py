@@ -50,6 +50,9 @@ SAME_GRAPH = {
     "Gephi": "Id,Target,Source,Type,Weight,Label\n0,Bob,Ann,Undirected,2.5,\n"
     "1,007,Bob,Undirected,1200,x\n2,NA,007,Undirected,3\n",
     "pandas index": ",a,b,weight\n0,Ann,Bob,2.5\n1,Bob,007,1200\n2,007,NA,3\n",
+    "R's row names": '"from" "to" "weight"\n"4" "Ann" "Bob" 2.5\n"7" "Bob" "007" 1200\n'
+    '"9" "007" "NA" 3\n',
+    "R's row names, unquoted": "a\tb\tvalue\n1\tAnn\tBob\t2.5\n2\tBob\t007\t1200\n3\t007\tNA\t3\n",
     "commented header": "# weight, source, target\n2.5,Ann,Bob\n1200,Bob,007\n3,007,NA\n",
     "KONECT": "% sym posweighted\n% 3 4 4\nAnn Bob 2.5 1\nBob 007 1200 2\n007 NA 3 3\n",
     "dictionaries": "Ann Bob {'weight': 2.5, 'c': 'red'}\nBob 007 {'weight': 1200}\n"
@@ -122,6 +125,8 @@ def test_nodes_come_in_networkx_order(tmp_path):
         ("1 2 2004\n2 3 1999\n", "line 1.*times", {"weight": 3}, [2004, 1999]),
         ("a,b,friend\nb,c,foe\n", "line 1.*no numbers.*a b friend", {"weight": None}, [1, 1]),
         ("kind,a,b,weight\nx,p,q,2\n", "columns=", {"columns": ("A", 3)}, [2]),
+        ("a,b,2,\nb,c,3,x\nc,d,4,\n", "weight=3", {"weight": 3}, [2, 3, 4]),
+        ("a\tb\t\nb\tc\tx\nc\td\t\n", "weight=None", {"weight": None}, [1, 1, 1]),
         ("a:b:2\n", "line 1.*delimiter=", {"delimiter": ":"}, [2]),
     ],
 )
@@ -169,7 +174,7 @@ def test_a_fault_is_named_with_its_file_and_line(read, content, message):
     [
         ({"format": "xlsx"}, "one of edgelist"),
         ({"format": "gml", "header": True}, "header does not apply"),
-        ({"weight": "cost"}, "no 'cost'"),
+        ({"weight": "cost"}, "attribute 'cost'"),
         ({"weight": 9}, "no column 9"),
         ({"weight": 1}, "different columns"),
         ({"weight": True}, "weight must be"),

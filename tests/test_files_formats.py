@@ -8,6 +8,7 @@ import zipfile
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import io as scipy_io
 from scipy import sparse
@@ -162,7 +163,23 @@ CASES = {
     "chaco.graph": ("# note\n2 1\n2\n1\n", [(1, 2, 1)]),
     "weights.mgraph": ("2 1 010 2\n1 1 2\n1 1 1\n", [(1, 2, 1)]),
     "edges.col": ("c note\np edge 3 2\nn 1 5\ne 1 2\ne 2 3\n", [(1, 2, 1), (2, 3, 1)]),
-    "dimacs.txt": ("c note\np sp 2 2\na 1 2 3\na 2 1 4\n", [(1, 2, 7)]),
+    "dimacs.txt": ("c note\np sp 2 2\na 1 2 3\na 2 1 4\n", [(1, 2, 2)]),
+    "both-ways.col": ("p edge 2 3\ne 1 2\ne 2 1\ne 1 1\n", [(1, 1, 2), (1, 2, 2)]),
+    "repeated.sif": ("a pp b\na pp b c\na pd c\n", [("a", "b", 1), ("a", "c", 2)]),
+    "positions.json": (
+        '{"nodes": [{"id": "a"}, {"id": "b"}], "links": [{"source": 1, "target": 0}]}',
+        [("a", "b", 1)],
+    ),
+    "graphology.json": (
+        '{"nodes": [{"key": "a"}, {"key": "b"}],'
+        ' "edges": [{"source": "a", "target": "b", "attributes": {"weight": 3}}]}',
+        [("a", "b", 3)],
+    ),
+    "data.json": (
+        '{"nodes": [{"data": {"id": "a"}}, {"id": "b"}],'
+        ' "edges": [{"source": "a", "target": "b", "data": {"weight": 3}}]}',
+        [("a", "b", 3)],
+    ),
     "spaces.sif": ("1 pp 2 3\n4\n", [("1", "2", 1), ("1", "3", 1)]),
     "tabs.sif": ("a b\tbinds to\tc\t\n", [("a b", "c", 1)]),
     "d3.json": (
@@ -192,6 +209,64 @@ def test_node_link_json(read):
     for edges_key in "edges", "links":
         text = json.dumps(nx.node_link_data(G, edges=edges_key))
         assert nx.utils.edges_equal(read("g.json", text).to_networkx().edges, G.edges)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("multigraph", [False, True])
+def test_repeated_links_are_read_as_networkx_reads_them(read, directed, multigraph):
+    rows = [(0, 1, 0, 1), (1, 0, 0, 2), (0, 1, 1, 4), (0, 1, 1, 8)]
+    links = [dict(zip(("source", "target", "key", "weight"), row, strict=True)) for row in rows]
+    data = {
+        "directed": directed,
+        "multigraph": multigraph,
+        "nodes": [{"id": 0}, {"id": 1}],
+        "edges": links,
+    }
+    expected = nx.node_link_graph(data, edges="edges").size("weight")
+    assert edges(read("g.json", json.dumps(data))) == [(0, 1, expected)]
+
+
+@pytest.mark.parametrize("suffix", ["gml", "graphml", "gexf"])
+def test_the_attribute_bipartite_gives_the_sides(tmp_path, suffix):
+    G = nx.davis_southern_women_graph()
+    G.graph.clear()
+    getattr(nx, f"write_{suffix}")(G, tmp_path / "g")
+    assert read_graph(tmp_path / "g").sides.tolist() == [side for _, side in G.nodes("bipartite")]
+
+
+def test_lengths_are_weights_only_by_name(read):
+    assert edges(read("g.gr", "p sp 2 1\na 1 2 3\n", weight="length")) == [(1, 2, 3)]
+
+
+@pytest.mark.parametrize("size", [(3, 2), (30, 3), (6, 5), (12, 12), (300, 20), (8, 40)])
+@pytest.mark.parametrize("names", [("u{}", "i{}"), ("{}", "i{}"), ("u{}", "{}"), ("{}", "{}")])
+@pytest.mark.parametrize("density", [0.4, 5])
+def test_a_cross_table_is_read_or_its_advice_is_right(read, size, names, density):
+    rng = np.random.default_rng(0)
+    count = max(int(density * size[0] * size[1]), *size)
+    ids = [rng.permutation(np.arange(count) % length) for length in size]
+    users, items = (pd.Series(own).map(name.format) for own, name in zip(ids, names, strict=True))
+    if names[0] == "{}":
+        users = users.astype(int)
+    table = pd.crosstab(users.rename("user"), items.rename("item"))
+    options = {"bipartite": True} if size[0] == size[1] or names[0] == names[1] else {}
+    try:
+        G = read("g.csv", table.to_csv(), **options)
+    except nx.NetworkXError as error:
+        assert "format='matrix'" in str(error) and (density > 1 or size[1] < 4)  # noqa: PT017, PT018
+        G = read("g.csv", table.to_csv(), format="matrix", **options)
+    assert np.array_equal(G.to_scipy_sparse_array().toarray()[: size[0], size[0] :], table)
+
+
+def test_a_cross_table_of_one_kind_of_node(read):
+    text = "caller,b,c,d\na,1,0,0\nb,0,2,0\nc,0,0,3\n"
+    with pytest.raises(nx.NetworkXError, match="bipartite=False"):
+        read("g.csv", text)
+    assert edges(read("g.csv", text, bipartite=False)) == [
+        ("a", "b", 1),
+        ("b", "c", 2),
+        ("c", "d", 3),
+    ]
 
 
 def test_a_project_with_several_networks(read):

@@ -212,7 +212,8 @@ def test_a_weight_that_no_edge_has_is_refused(kind):
         with pytest.raises(nx.NetworkXError, match=r"'valeu'; the edges have \['colour', 'value'"):
             call(G, weight="valeu")
     assert sc.mncut(G, [0, 0, 1], weight="value") == pytest.approx(3 / 5 + 1)
-    assert sc.mncut(G, [0, 0, 1]) == pytest.approx(1 / 3 + 1)
+    assert sc.mncut(G, [0, 0, 1]) == pytest.approx(3 / 5 + 1)
+    assert sc.mncut(G, [0, 0, 1], weight=None) == pytest.approx(1 / 3 + 1)
     assert len(sc.SpectralGraph(nx.empty_graph(2, kind), weight="valeu")) == 2
 
 

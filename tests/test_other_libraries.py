@@ -111,7 +111,8 @@ def test_an_edge_table_is_its_multigraph(rows, kind):
     edges = table(*rows).astype({"source": kind, "target": kind})
     G = nx.from_pandas_edgelist(edges, edge_attr="weight", create_using=nx.MultiGraph)
     assert list(sc.SpectralGraph(edges)) == list(G)
-    np.testing.assert_array_equal(dense(edges), similarity(G))
+    apart = ~np.eye(len(G), dtype=bool)
+    np.testing.assert_array_equal(dense(edges)[apart], similarity(G)[apart])
 
 
 def test_columns_of_any_name_or_case():
@@ -119,7 +120,7 @@ def test_columns_of_any_name_or_case():
     assert dense(table(*rows, columns=["Source", "Target", "Weight"]))[0, 1] == 5
     numbered = table(*rows, columns=[0, 1, 2])
     assert dense(sc.SpectralGraph.from_edges(numbered, 0, 1, weight=2))[0, 1] == 5
-    assert dense(sc.SpectralGraph.from_edges(numbered, 0, 1))[0, 1] == 2
+    assert dense(sc.SpectralGraph.from_edges(numbered, 0, 1, None), weight=None)[0, 1] == 2
     assert len(sc.SpectralGraph(table(*rows)[:0])) == 0
 
 
@@ -133,15 +134,16 @@ def test_nodes_of_mixed_types_stay_apart():
 @pytest.mark.parametrize(
     ("G", "message"),
     [
-        (table(("a", "b"), ("b", None)), "row 1 has no node in the column 'target'"),
+        (table(("a", "b"), ("b", None)), "an edge of 'b' has no node in the column 'target'"),
         (table(("a", "b", 1), ("b", "c", None)), r"edge \('b', 'c'\) has weight nan"),
         (table((1, 2, 1), (2, 3, None)).convert_dtypes(), r"edge \(2, 3\) has weight nan"),
         (table(("a", "b", "3")), r"edge \('a', 'b'\) has weight '3'"),
-        (table((1, "2"), (2, "x")), "the number 2 and the other the text '2'"),
-        (table((1, 2), columns=["from", "to"]), "columns 'from', 'to'.*from_edges"),
+        (table((1, "2"), (2, "x")), "the number 2 and the text '2'"),
+        (table((0.5, 2.5), (1.5, 3), columns=["x", "y"]), "like points.*graph_from_points"),
+        (pd.crosstab(pd.Series([1, 2, 3]), pd.Series([1, 1, 2])), "from_biadjacency"),
         (table((1, 2, 3), columns=["source", "target", "target"]), "more than one column"),
         (pd.DataFrame(np.eye(2), list("ab"), list("bc")), "from_biadjacency"),
-        (pd.DataFrame(np.eye(2), list("aa"), list("aa")), "'a' names more than one row"),
+        (pd.DataFrame(np.eye(2), list("aa"), list("aa")), "'a' appears more than once"),
         (pd.DataFrame([[0, "x"], [1, 0]]), "the column 1 is of type"),
         (pd.DataFrame([[0, np.nan], [1, 0]], list("ab"), list("ab")), r"\('a', 'b'\) .* nan"),
         (igraph.Graph([(0, 1), (1, 2)], edge_attrs={"weight": [1, None]}), r"\(1, 2\) .* None"),
@@ -154,8 +156,8 @@ def test_bad_input_names_the_cause(G, message):
 
 def test_bad_arguments_name_the_cause():
     for arguments, message in [
-        ((EDGES, "from", "target"), "no column 'from'; it has 'source', 'target', 'weight'"),
-        ((EDGES, "source", "source"), "two columns"),
+        ((EDGES, "from", "target"), "no column 'from'; .*'source', 'target', 'weight'"),
+        ((EDGES, "source", "source"), "different columns"),
         ((EDGES, "source", "target", EDGES.weight), "must name an edge attribute"),
         ((EDGES.to_numpy(), 0, 1), "not ndarray"),
     ]:
@@ -254,6 +256,30 @@ def test_cells_may_share_a_name():
     data.obs["part"] = sc.multiway_ncut(data, 2)
     assert data.obs["part"].tolist() == list("0011")
     assert sc.mncut(data, data.obs["part"]) == pytest.approx(2 / 3)
+    for merging in (
+        sc.SpectralGraph(data).to_networkx,
+        lambda: sc.multiway_ncut(data, 2, fixed={"a": 0}),
+    ):
+        with pytest.raises(nx.NetworkXError, match="'a' appears more than once"):
+            merging()
+
+
+def test_named_vertices_are_matched_by_name():
+    rows = list(NOVEL.edges(data="weight"))
+    g, other = (igraph.Graph.TupleList(order, weights=True) for order in (rows, rows[::-1]))
+    parts = sc.multiway_ncut(g, 4)
+    by_name = dict(zip(g.vs["name"], parts.membership, strict=True))
+    theirs = igraph.VertexClustering(other, [by_name[name] for name in other.vs["name"]])
+    score = pytest.approx(sc.mncut(NOVEL, by_name))
+    for G, own in (other, parts), (other, by_name), (NOVEL, theirs), (EDGES, theirs), (g, parts):
+        assert sc.mncut(G, own) == score
+    for pair in (parts, theirs), (theirs, by_name), (by_name, theirs), (parts, parts.membership):
+        assert sc.compare_partitions(*pair).adjusted_rand == 1
+        assert sc.variation_of_information(*pair) == 0
+    assert sc.mncut(g.get_adjacency_sparse("weight"), parts) == score
+    other.vs["name"] = [name.upper() for name in other.vs["name"]]
+    with pytest.raises(nx.NetworkXError, match="unknown node"):
+        sc.mncut(other, parts)
 
 
 # scanpy and its neighbour search warn of their own dependencies' changes.

@@ -4,8 +4,10 @@ from typing import Any
 
 import networkx as nx
 
-from nx_spectralcut.adapters.terms import SeriesTerms, Terms
-from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT
+from nx_spectralcut.adapters import matrices
+from nx_spectralcut.adapters.converted import Adjacency
+from nx_spectralcut.adapters.terms import SeriesTerms
+from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, check_weight_name
 from nx_spectralcut.graph.record import Array
 
 
@@ -19,15 +21,16 @@ class ObservationTerms(SeriesTerms):
         return super().partition(pd.Categorical.from_codes(labels, categories))
 
 
-def convert(data: Any, weight: Any) -> tuple[Any, Terms]:
-    """The matrix in ``obsp`` that `weight` names, and its terms."""
+def read(data: Any, weight: Any) -> Adjacency:
+    """The matrix in ``obsp`` that `weight` names."""
+    check_weight_name(weight)
     key = "connectivities" if weight in (None, DEFAULT_WEIGHT) else weight
     if key not in data.obsp:
         raise nx.NetworkXError(
             f"the AnnData has no obsp[{key!r}]; it has {sorted(data.obsp)}. "
             "Run scanpy.pp.neighbors first, or name another matrix of similarities as the weight"
         )
-    return data.obsp[key], ObservationTerms(data.obs_names)
+    return matrices.read(data.obsp[key], weight, ObservationTerms(data.obs_names))
 
 
 def node_columns(data: Any) -> dict[str, Any]:

@@ -23,8 +23,7 @@ def named_columns(table: Any, encoding: str | None = None) -> dict[Hashable, Arr
         from nx_spectralcut.adapters.files.reading import read_table
 
         table = read_table(Path(table), encoding)
-        if isinstance(table, dict):
-            return table
+        return table if isinstance(table, dict) else named_columns(table)
     names, columns = split_columns(table)
     if len(set(names)) < len(names):
         raise nx.NetworkXError(f"the table's columns need different names, not {names}")
@@ -42,7 +41,7 @@ def split_columns(table: Any) -> tuple[list[Hashable], list[Any]]:
     arrow = import_extra("pyarrow", "files")
     table = table.to_arrow() if is_a(table, "polars", "DataFrame") else table
     table = table if isinstance(table, arrow.Table) else arrow.Table.from_batches([table])
-    return table.column_names, table.columns
+    return table.column_names, list(map(_decoded, table.columns))
 
 
 def as_array(column: Any) -> Array:
@@ -54,9 +53,17 @@ def as_array(column: Any) -> Array:
         if column.dtype.kind == "M":
             return column.to_numpy("datetime64[ns]")
         return np.where(column.isna(), None, column.to_numpy(object))
-    return _decoded(column).to_numpy()
+    return column.to_numpy()
 
 
 def _decoded(column: Any) -> Any:
     """An Arrow column without its dictionary, which may list values that no row has."""
     return column.cast(column.type.value_type) if hasattr(column.type, "index_type") else column
+
+
+def as_weights(column: Any) -> Array:
+    """Floats, or objects that are still to be checked."""
+    values = as_array(column)
+    if values.dtype.kind in "biuf":
+        return values.astype(np.float64, copy=False)
+    return np.fromiter(values, object, len(values))

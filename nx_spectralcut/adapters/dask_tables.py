@@ -1,6 +1,9 @@
 """Dask tables of edges and of labels. No process ever holds all the edges."""
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import dask.dataframe
@@ -10,10 +13,17 @@ import pandas as pd
 from dask.base import compute
 from dask.delayed import Delayed
 
-from nx_spectralcut.adapters import data_frames
-from nx_spectralcut.adapters.partitions import InvalidPartition, from_labels
-from nx_spectralcut.adapters.terms import ArrayTerms
-from nx_spectralcut.adapters.weights import check_weight_name
+from nx_spectralcut.adapters.columns import as_array, as_weights
+from nx_spectralcut.adapters.converted import asymmetry, loop_factor
+from nx_spectralcut.adapters.edge_tables import choose_columns, chosen_names, judge
+from nx_spectralcut.adapters.files import parquet
+from nx_spectralcut.adapters.files.contents import Options
+from nx_spectralcut.adapters.files.layout import known_ends
+from nx_spectralcut.adapters.files.source import naming_file
+from nx_spectralcut.adapters.files.tables import TypedTable
+from nx_spectralcut.adapters.ids import check_ids, encode, number_ids
+from nx_spectralcut.adapters.partitions import InvalidPartition, from_labels, to_labels
+from nx_spectralcut.adapters.terms import ArrayTerms, Terms
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Indices
 from nx_spectralcut.graph.validation import MAX_COUNT, InvalidWeight, as_floats
 from nx_spectralcut.runtime.memory import require_memory
@@ -28,6 +38,7 @@ _DENSE = 4
 # What the caller and each worker hold for each node, as measured.
 _BYTES_PER_NODE = 70
 _ROWS_PER_PARTITION = 2**23
+_JUDGED_ROWS = 100_000
 
 
 class _SignedWeight(InvalidWeight):
@@ -39,6 +50,7 @@ class _Survey(NamedTuple):
     sample: Array
     row_count: int
     heaviest: float
+    has_loops: bool
 
 
 class _Numbering(NamedTuple):
@@ -51,22 +63,22 @@ class _Numbering(NamedTuple):
     def __call__(self, ids: Array) -> Indices:
         if self.table is not None:
             return self.table.take((ids - self.least).view(np.int64))
-        codes, distinct = pd.factorize(ids, sort=True)
-        return np.searchsorted(self.nodes, distinct).astype(INDEX).take(codes)  # type: ignore[arg-type]
+        codes, distinct = encode(pd.Series(ids, dtype=ids.dtype, copy=False))
+        positions = np.searchsorted(self.nodes, np.array(distinct, ids.dtype))  # type: ignore[arg-type]
+        return positions.astype(INDEX).take(codes)
 
 
 class EdgeTable:
     """A user's table, checked, and with its nodes numbered in ascending order of their ids."""
 
     def __init__(self, table: Any, weight: Hashable | None) -> None:
-        check_weight_name(weight)
-        columns = data_frames.edge_columns(table, weight)
-        self._partitions = table[[name for name in columns if name is not None]].to_delayed()
+        self._partitions = table[_chosen_columns(table, weight)].to_delayed()
         surveys = each(_survey, self._partitions)
         while len(surveys) > 1:
             pairs = zip(surveys[::2], surveys[1::2], strict=False)
             surveys = [task(_merged, *pair) for pair in pairs] + surveys[-1:] * (len(surveys) % 2)
-        self.nodes, self._sample, self._row_count, self._heaviest = results(surveys)[0]
+        self._survey = results(surveys)[0]
+        self.nodes = self._survey.nodes
         report_step("reading")
         description = f"a graph of {len(self.nodes):,} nodes"
         if len(self.nodes) > MAX_COUNT:
@@ -77,8 +89,8 @@ class EdgeTable:
         return len(self.nodes)
 
     def sharded(self) -> Sharded:
-        ends = np.searchsorted(self.nodes, np.sort(self._sample))
-        count = shard_count(2 * self._row_count)
+        ends = np.searchsorted(self.nodes, np.sort(self._survey.sample))
+        count = shard_count(2 * self._survey.row_count)
         bounds = np.unique([0, *ends[np.arange(1, count) * len(ends) // count], len(self)])
         return from_entries(self._entries(), bounds)
 
@@ -98,27 +110,20 @@ class EdgeTable:
 
     def labels(self, parts: Any) -> Indices:
         """Each node's part, numbered from 0 without gaps."""
-        nodes, names = _labelled(parts)
-        if (is_missing := pd.isna(names)).any():
-            node = nodes[[is_missing.argmax()]].tolist()[0]
-            raise InvalidPartition(f"the label of node {node!r} is NaN; every node needs a part")
-        numbers = pd.factorize(names)[0].astype(INDEX)
-        if np.array_equal(nodes, self.nodes):
-            return numbers
-        positions = pd.Index(self.nodes).get_indexer(nodes)
-        if positions.min(initial=0) < 0:
-            node = nodes[[positions.argmin()]].tolist()[0]
-            raise InvalidPartition(f"the partition has an unknown node {node!r}")
-        counts = np.bincount(positions, minlength=len(self))
-        for is_wrong, fault in (
-            (counts > 1, "appears more than once in"),
-            (counts < 1, "is missing from"),
-        ):
-            for node in self.nodes[is_wrong][:1].tolist():
-                raise InvalidPartition(f"node {node!r} {fault} the partition")
-        labels = np.empty(len(self), INDEX)
-        labels[positions] = numbers
-        return labels
+        if not isinstance(parts, Mapping | pd.Series):
+            if not {"node", "community"} <= set(getattr(parts, "columns", ())):
+                raise InvalidPartition(
+                    "a partition of a Dask table is a table with the columns 'node' and "
+                    f"'community', a pandas Series or a dict, not {type(parts).__name__}"
+                )
+            parts = compute(parts[["node", "community"]])[0]
+            parts = pd.Series(parts["community"].to_numpy(), parts["node"].to_numpy())
+        # Arrays take far less memory than the general way does.
+        with suppress(TypeError):
+            series = pd.Series(parts).sort_index()
+            if np.array_equal(series.index, self.nodes) and not series.hasnans:
+                return series.factorize()[0].astype(INDEX)
+        return to_labels(parts, Terms(self.nodes.tolist()))
 
     def _entries(self) -> list[Delayed]:
         nodes, numbering = self.nodes, _Numbering(self.nodes)
@@ -130,36 +135,55 @@ class EdgeTable:
             table = np.zeros(int(nodes[-1] - nodes[0]) + 1, INDEX)
             table[nodes - nodes[0]] = np.arange(len(nodes), dtype=INDEX)
             numbering = _Numbering(None, nodes[0], table)
-        return each(_entries, self._partitions, numbering, self._heaviest or 1.0)
+        reading, factor = (numbering, self._survey.heaviest or 1.0), 1.0
+        if self._survey.has_loops:
+            factor = loop_factor(results(each(_asymmetry, self._partitions, *reading)))
+        return each(_entries, self._partitions, *reading, factor)
 
 
-def _labelled(parts: Any) -> tuple[Array, Array]:
-    if isinstance(parts, Mapping):
-        parts = pd.Series(parts)
-    if isinstance(parts, pd.Series):
-        return parts.index.to_numpy(), parts.to_numpy()
-    if not {"node", "community"} <= set(getattr(parts, "columns", ())):
-        raise InvalidPartition(
-            "a partition of a Dask table is a table with the columns 'node' and 'community', a "
-            f"pandas Series or a dict, not {type(parts).__name__}"
-        )
-    frame = compute(parts[["node", "community"]])[0]
-    return frame["node"].to_numpy(), frame["community"].to_numpy()
+def read_folder(path: Path, columns: Any, weight: Any, bipartite: bool | None = None) -> Any:
+    """A folder of Parquet files, with its chosen columns as source, target and weight."""
+    with naming_file(path):
+        pieces, schema = parquet.list_folder(path)
+        table = TypedTable(parquet.read_piece(pieces[0], schema).slice(0, _JUDGED_ROWS))
+        options = Options(None, weight, columns, header=True, bipartite=bipartite)
+        names = chosen_names(table, judge(table, options)[0])
+    meta = _as_frame(schema.empty_table().select(names))
+    return dask.dataframe.from_map(
+        _read_piece, pieces, args=[schema, names], meta=meta, enforce_metadata=False
+    )
+
+
+def _read_piece(piece: Any, schema: Any, names: list[str]) -> Any:
+    return _as_frame(parquet.read_piece(piece, schema, names))
+
+
+def _as_frame(table: Any) -> Any:
+    named = table.rename_columns(["source", "target", "weight"][: table.num_columns])
+    return named.to_pandas(types_mapper=pd.ArrowDtype)
+
+
+def _chosen_columns(table: Any, weight: Hashable | None) -> list[Hashable]:
+    """Rows are read only if the names leave a doubt, and then only the first ones."""
+    typed = TypedTable(table._meta.reset_index(drop=True))
+    names = chosen_names(typed, choose_columns(typed, weight)[0])
+    if not known_ends(typed.sample[0][1]) or len(names) < min(3, len(table.columns)):
+        heads = (results([task(_head, part)])[0] for part in table.to_delayed())
+        for head in islice(filter(len, heads), 1):
+            choose_columns(TypedTable(head), weight)
+    return names
+
+
+def _head(frame: Any) -> Any:
+    return frame.head(_JUDGED_ROWS).reset_index(drop=True)
 
 
 def _edges(frame: Any) -> tuple[Array, Array, Floats]:
     """The columns of one partition, if they are valid."""
-    ends = [frame.iloc[:, position] for position in (0, 1)]
-    for column, other in ends, ends[::-1]:
-        for node in other[column.isna()].head(1).tolist():
-            raise nx.NetworkXError(f"an edge of {node!r} has no node in the column {column.name!r}")
-    sources, targets = map(_ids, ends)
-    if sources.dtype != targets.dtype:
-        kinds = " and ".join(str(column.dtype) for column in ends)
-        raise nx.NetworkXError(f"the nodes' columns are of the types {kinds}; give both one type")
+    sources, targets = _ids([frame.iloc[:, position] for position in (0, 1)])
     if frame.shape[1] < 3:
         return sources, targets, np.ones(len(frame))
-    weights = data_frames.as_weights(frame.iloc[:, 2])
+    weights = as_weights(frame.iloc[:, 2])
     if weights.dtype == object:
         weights = as_floats(weights, zip(sources.tolist(), targets.tolist(), weights, strict=True))
     for is_wrong, error in (~np.isfinite(weights), InvalidWeight), (weights < 0, _SignedWeight):
@@ -168,23 +192,29 @@ def _edges(frame: Any) -> tuple[Array, Array, Floats]:
     return sources, targets, weights
 
 
-def _ids(column: Any) -> Array:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        column = column.astype(column.dtype.categories.dtype)
-    if column.dtype.kind in "iu":
-        is_widest = column.dtype.kind == "u" and column.dtype.itemsize == 8
-        return column.to_numpy(np.uint64 if is_widest else np.int64)
-    if len(column) and not pd.api.types.is_string_dtype(column):
+def _ids(ends: list[Any]) -> list[Array]:
+    """Both columns as 64-bit integers, or as text."""
+    if all(end.dtype.kind in "iu" and not end.hasnans for end in ends):
+        ids = list(map(as_array, ends))
+        if (kind := np.result_type(*ids)).kind in "iu":
+            return [own.astype(kind if kind == np.uint64 else np.int64, copy=False) for own in ids]
+    nodes, codes = number_ids(ends)
+    check_ids(nodes, codes, [end.name for end in ends])
+    kinds = set(map(type, nodes))
+    distinct = np.array(nodes) if kinds == {int} else np.fromiter(nodes, object)
+    if not kinds <= {str} and distinct.dtype.kind not in "iu":
         raise nx.NetworkXError(
-            f"nodes must be integers or text, but the column {column.name!r} has {column.dtype}"
+            "in a Dask table, the nodes' columns must hold 64-bit integers or text; "
+            "give both one type"
         )
-    return column.to_numpy(object)
+    return list(distinct.take(codes))
 
 
 def _survey(frame: Any) -> _Survey:
     sources, targets, weights = _edges(frame)
     sample = np.concatenate([sources[::_SAMPLED], targets[::_SAMPLED]])
-    return _Survey(_distinct(sources, targets), sample, len(frame), weights.max(initial=0.0))
+    nodes, has_loops = _distinct(sources, targets), bool((sources == targets).any())
+    return _Survey(nodes, sample, len(frame), weights.max(initial=0.0), has_loops)
 
 
 def _merged(first: _Survey, second: _Survey) -> _Survey:
@@ -197,6 +227,7 @@ def _merged(first: _Survey, second: _Survey) -> _Survey:
         np.concatenate([first.sample, second.sample]),
         first.row_count + second.row_count,
         max(first.heaviest, second.heaviest),
+        first.has_loops or second.has_loops,
     )
 
 
@@ -204,19 +235,25 @@ def _distinct(first: Array, second: Array, kind: Any = None) -> Array:
     """Ascending. A stable sort is the quickest for arrays that are already sorted."""
     ids = np.concatenate([first, second])
     if ids.dtype == object:
-        ids = pd.unique(ids)
+        ids = np.fromiter(set(ids.tolist()), object)
     ids.sort(kind=kind)
     return ids[np.append(True, ids[1:] != ids[:-1])[: len(ids)]]
 
 
-def _entries(frame: Any, numbering: _Numbering, heaviest: float) -> Entries:
+def _numbered(frame: Any, numbering: _Numbering, heaviest: float) -> tuple[Array, Array, Floats]:
     if not len(frame):
-        return Entries(np.empty(0, INDEX), np.empty(0, INDEX), np.empty(0))
-    *ends, weights = _edges(frame)
-    sources, targets = numbering(ends[0]), numbering(ends[1])
-    weights = weights / heaviest
-    # A self-loop counts once.
-    mirrored = np.where(sources == targets, 0.0, weights)
+        return np.empty(0, INDEX), np.empty(0, INDEX), np.empty(0)
+    sources, targets, weights = _edges(frame)
+    return numbering(sources), numbering(targets), weights / heaviest
+
+
+def _asymmetry(frame: Any, numbering: _Numbering, heaviest: float) -> tuple[float, float, Array]:
+    return asymmetry(*_numbered(frame, numbering, heaviest))
+
+
+def _entries(frame: Any, numbering: _Numbering, heaviest: float, loop_factor: float) -> Entries:
+    sources, targets, weights = _numbered(frame, numbering, heaviest)
+    mirrored = np.where(sources == targets, (loop_factor - 1) * weights, weights)
     rows, columns = np.append(sources, targets), np.append(targets, sources)
     return Entries(rows, columns, np.append(weights, mirrored))
 

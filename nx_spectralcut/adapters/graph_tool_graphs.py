@@ -8,8 +8,10 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from nx_spectralcut.adapters.converted import Edges, two_sides
 from nx_spectralcut.adapters.terms import Terms
-from nx_spectralcut.graph.record import Array, Floats
+from nx_spectralcut.adapters.weights import graph_weight
+from nx_spectralcut.graph.record import Array
 
 # The position, and the label, of a vertex that a filter hides.
 _HIDDEN = -1
@@ -38,6 +40,9 @@ class VertexTerms(Terms):
             raise KeyError(int(vertices[positions.argmin()]))
         return positions
 
+    def vertex_names(self) -> list[Any] | None:
+        return vertex_names(self.graph)
+
     def shows(self, vertices: Array) -> Array:
         """False for each of `vertices` that is in the underlying graph, but filtered out."""
         return ~np.isin(vertices, np.flatnonzero(self.position_of == _HIDDEN))
@@ -56,8 +61,7 @@ class VertexTerms(Terms):
         return parts
 
 
-def convert(G: Any, weight: Any) -> tuple[Terms, Array, Array, Floats, bool]:
-    """`G`'s terms, the positions of each edge's two ends, its weight, and whether it is an arc."""
+def read(G: Any, weight: Any) -> Edges:
     terms = VertexTerms(G)
     values = _weights_by_edge_index(G, weight)
     # Asking for the weights themselves would turn the vertex indices into floats too.
@@ -67,7 +71,12 @@ def convert(G: Any, weight: Any) -> tuple[Terms, Array, Array, Floats, bool]:
         terms.position_of[ends] if terms.is_filtered else ends.astype(np.int32)
         for ends in edges.T[:2]
     )
-    return terms, sources, targets, weights.astype(np.float64, copy=False), G.is_directed()
+    weights, sides = weights.astype(np.float64, copy=False), two_sides(G.vp.get("bipartite", ()))
+    return Edges(terms, sources, targets, weights, G.is_directed(), sides)
+
+
+def vertex_names(G: Any) -> list[Any] | None:
+    return list(G.vp["name"]) if "name" in G.vp else None
 
 
 def node_columns(G: Any) -> dict[str, Any]:
@@ -76,11 +85,12 @@ def node_columns(G: Any) -> dict[str, Any]:
 
 def _weights_by_edge_index(G: Any, weight: Any) -> Array | None:
     if isinstance(weight, str):
-        if weight not in G.edge_properties and weight != "weight":
-            raise nx.NetworkXError(
-                f"the graph has no edge property {weight!r}; it has {sorted(G.edge_properties)}"
-            )
-        weight = G.edge_properties.get(weight)
+        examples = {
+            name: None if values.a is None or values.value_type() == "bool" else 0
+            for name, values in G.edge_properties.items()
+        }
+        name = graph_weight(weight, [examples])
+        weight = None if name is None else G.edge_properties[name]
     if weight is None:
         return None
     if not hasattr(weight, "key_type") or weight.key_type() != "e":

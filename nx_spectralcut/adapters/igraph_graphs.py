@@ -6,8 +6,9 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from nx_spectralcut.adapters.converted import Edges, two_sides
 from nx_spectralcut.adapters.terms import Terms
-from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, unknown_weight
+from nx_spectralcut.adapters.weights import check_weight_name, graph_weight
 from nx_spectralcut.graph.record import Array
 from nx_spectralcut.graph.validation import check_size
 
@@ -18,6 +19,9 @@ class ClusteringTerms(Terms):
     def __init__(self, G: Any, weight: str | None) -> None:
         super().__init__(range(G.vcount()))
         self.graph, self.weight = G, weight
+
+    def vertex_names(self) -> list[Any] | None:
+        return vertex_names(self.graph)
 
     def partition(self, labels: Array) -> Any:
         from igraph import VertexClustering
@@ -30,22 +34,26 @@ class ClusteringTerms(Terms):
         return VertexClustering(self.graph, labels.tolist(), modularity_params=options)
 
 
-def convert(G: Any, weight: Any) -> tuple[Terms, Array, Array, Any, bool]:
-    """`G`'s terms, the positions of each edge's two ends, its weight, and whether it is an arc."""
+def read(G: Any, weight: Any) -> Edges:
+    check_weight_name(weight)
     check_size(G.vcount(), 2 * G.ecount())
-    if weight not in G.edge_attributes():
-        if weight not in (None, DEFAULT_WEIGHT) and G.ecount():
-            raise unknown_weight(weight, G.edge_attributes())
-        weight = None
+    # Every edge has every attribute, but an unset one is None, which counts as a number here.
+    firsts = [edge.attributes().items() for edge in G.es[:1]]
+    examples = [{name: 0 if value is None else value for name, value in first} for first in firsts]
+    weight = graph_weight(weight, examples)
     ends = np.fromiter(chain.from_iterable(G.get_edgelist()), np.int32, 2 * G.ecount())
     weights = np.ones(G.ecount()) if weight is None else G.es[weight]
-    return ClusteringTerms(G, weight), ends[::2], ends[1::2], weights, G.is_directed()
+    sides = two_sides(_first_attribute(G, "bipartite", "type") or ())
+    return Edges(ClusteringTerms(G, weight), ends[::2], ends[1::2], weights, G.is_directed(), sides)
 
 
-def side_marks(G: Any) -> list[Any] | None:
-    """The attribute in which igraph keeps a bipartite graph's sides."""
-    return G.vs["type"] if "type" in G.vertex_attributes() else None
+def vertex_names(G: Any) -> list[Any] | None:
+    return _first_attribute(G, "name", "_nx_name")
 
 
 def node_columns(G: Any) -> dict[str, Any]:
     return {name: G.vs[name] for name in G.vertex_attributes()}
+
+
+def _first_attribute(G: Any, *names: str) -> list[Any] | None:
+    return next((G.vs[name] for name in names if name in G.vertex_attributes()), None)

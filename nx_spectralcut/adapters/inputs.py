@@ -6,15 +6,16 @@ from typing import Any
 
 import networkx as nx
 
-from nx_spectralcut.adapters.libraries import is_a, is_missing, refuse_dask
+from nx_spectralcut.adapters.libraries import TABLES, is_a, is_missing, refuse_dask
 from nx_spectralcut.adapters.terms import record_columns
 
-# Each module has `node_columns(G)` if its nodes have attributes.
+# Each module has `read(G, weight) -> Edges | Adjacency`, and perhaps `node_columns(G)`.
 _MODULES = {
     ("networkx", "Graph"): "networkx_graphs",
     ("graph_tool", "Graph"): "graph_tool_graphs",
     ("igraph", "Graph"): "igraph_graphs",
     ("anndata", "AnnData"): "annotated_data",
+    **dict.fromkeys(TABLES, "edge_tables"),
 }
 
 

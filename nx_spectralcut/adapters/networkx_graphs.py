@@ -6,14 +6,28 @@ from typing import Any
 
 import numpy as np
 
+from nx_spectralcut.adapters.converted import Adjacency, two_sides
 from nx_spectralcut.adapters.terms import Terms, record_columns
-from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, unknown_weight
+from nx_spectralcut.adapters.weights import check_weight_name, graph_weight
 from nx_spectralcut.graph.record import Floats
 from nx_spectralcut.graph.validation import Rows, as_floats
 
 
-def convert(G: Any, weight: Hashable | None) -> tuple[Rows, Terms]:
-    """The rows of `G`'s adjacency matrix, with an entry for each parallel edge."""
+def read(G: Any, weight: Hashable | None) -> Adjacency:
+    check_weight_name(weight)
+    rows, terms = convert(G, weight, is_literal=False)
+    try:
+        sides = two_sides(G._node[node]["bipartite"] for node in G)
+    except KeyError:
+        sides = None
+    return Adjacency(terms, rows, G.is_directed(), sides, is_matrix=False)
+
+
+def convert(G: Any, weight: Hashable | None, is_literal: bool = True) -> tuple[Rows, Terms]:
+    """The rows of `G`'s adjacency matrix, with an entry for each parallel edge.
+
+    A literal `weight` is read as NetworkX's own functions read it: as 1 wherever it is absent.
+    """
     terms = Terms(list(G))
     adjacency = _plain(map(G._adj.__getitem__, terms.nodes))
     starts = np.zeros(len(adjacency) + 1, np.int64)
@@ -28,26 +42,12 @@ def convert(G: Any, weight: Hashable | None) -> tuple[Rows, Terms]:
         multiplicities = np.fromiter(map(len, adjacency), np.int64, count)
         starts = np.concatenate([[0], np.cumsum(multiplicities)])[starts]
         columns = np.repeat(columns, multiplicities)
-    if weight is None or not any(_values(adjacency)):
+    has_attributes = weight is not None and any(_values(adjacency))
+    if not is_literal:
+        weight = graph_weight(weight, _values(adjacency) if has_attributes else [{}][:count])
+    if weight is None or not has_attributes:
         return Rows(starts, columns, np.ones(len(columns))), terms
     return Rows(starts, columns, _weights(G, adjacency, weight)), terms
-
-
-def check_weight(G: Any, weight: Hashable | None) -> None:
-    """Refuse a name that no edge has, which NetworkX would read as a weight of 1 throughout."""
-    if weight in (None, DEFAULT_WEIGHT):
-        return
-    edges = G.edges(data=True)
-    if not any(weight in attributes for _, _, attributes in edges) and len(edges):
-        raise unknown_weight(weight, {name for _, _, attributes in edges for name in attributes})
-
-
-def side_marks(G: Any) -> list[Any] | None:
-    """The attribute in which NetworkX keeps a bipartite graph's sides, if every node has it."""
-    try:
-        return [G._node[node]["bipartite"] for node in G]
-    except KeyError:
-        return None
 
 
 def node_columns(G: Any) -> dict[Hashable, Iterable[Any]]:

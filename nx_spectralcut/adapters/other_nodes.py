@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.partitions import InvalidPartition, read_labelling, refuse_repeats
+from nx_spectralcut.adapters.partitions import InvalidPartition, read_for, read_pair, refuse_repeats
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.graph.record import Array
 
@@ -19,9 +19,9 @@ class Named(NamedTuple):
 
 def to_partial_labels(parts: Any, terms: Terms) -> Array:
     """Each of the graph's nodes' parts, or -1. Nodes that the graph lacks are ignored."""
-    nodes, labels, _ = read_labelling(parts)
+    (nodes, labels, _), terms = read_for(parts, terms)
     count = len(terms.nodes)
-    if nodes is None and len(labels) == count:
+    if (nodes is None and len(labels) == count) or (type(nodes) is list and nodes == terms.nodes):
         return labels.astype(np.int64)
     if nodes is None and not isinstance(terms.nodes, range):
         raise InvalidPartition(
@@ -36,10 +36,7 @@ def to_partial_labels(parts: Any, terms: Terms) -> Array:
 
 def on_shared_nodes(first: Any, second: Any) -> tuple[Named, Named]:
     """The labels of the nodes that two partitions both have. An array labels 0, 1, 2, ..."""
-    (nodes, labels, names), (other_nodes, other_labels, other_names) = (
-        read_labelling(first),
-        read_labelling(second),
-    )
+    (nodes, labels, names), (other_nodes, other_labels, other_names) = read_pair(first, second)
     placed = _placed(other_nodes, other_labels, _as_terms(nodes, len(labels)))
     is_shared = placed >= 0
     return Named(labels[is_shared], names), Named(placed[is_shared], other_names)

@@ -10,9 +10,11 @@ import networkx as nx
 import numpy as np
 from networkx.algorithms.community.quality import NotAPartition
 
+from nx_spectralcut.adapters.columns import named_columns
 from nx_spectralcut.adapters.graph_tool_graphs import VertexTerms
-from nx_spectralcut.adapters.libraries import refuse_dask
-from nx_spectralcut.adapters.terms import SeriesTerms, Terms
+from nx_spectralcut.adapters.inputs import adapter
+from nx_spectralcut.adapters.libraries import is_table, refuse_dask
+from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import INDEX, Array, Indices
 
@@ -31,7 +33,7 @@ def to_labels(parts: Any, terms: Terms) -> Indices:
 
 def to_named_labels(parts: Any, terms: Terms) -> tuple[Indices, Sequence[Hashable]]:
     """`to_labels`, and what the user calls each part: its label, or its place in a list."""
-    labelling = read_labelling(parts)
+    labelling, terms = read_for(parts, terms)
     if isinstance(terms, VertexTerms) and terms.is_filtered:
         labelling = _without_hidden(labelling, terms)
     return _positioned(labelling.nodes, labelling.labels, terms), labelling.names
@@ -39,9 +41,9 @@ def to_named_labels(parts: Any, terms: Terms) -> tuple[Indices, Sequence[Hashabl
 
 def to_label_pair(first: Any, second: Any) -> tuple[Indices, Indices]:
     """The labels of two partitions of the same nodes, in one order."""
-    nodes, labels, _ = read_labelling(first)
+    (nodes, labels, _), (other_nodes, other_labels, _) = read_pair(first, second)
     terms = Terms(range(len(labels)) if nodes is None else list(dict.fromkeys(nodes)))
-    return _positioned(nodes, labels, terms), to_labels(second, terms)
+    return _positioned(nodes, labels, terms), _positioned(other_nodes, other_labels, terms)
 
 
 def from_labels(labels: Array, terms: Terms) -> Any:
@@ -62,6 +64,54 @@ class Labelling(NamedTuple):
     names: Sequence[Hashable]  # What the user calls each part.
 
 
+def read_for(parts: Any, terms: Terms) -> tuple[Labelling, Terms]:
+    """A partition and the terms to place it in: by name, where vertices have names."""
+    labelling, owner = read_labelling(parts), _owner(parts)
+    nodes, graph = labelling.nodes, getattr(terms, "graph", None)
+    is_foreign = owner is not None and getattr(owner, "base", owner) is not getattr(
+        graph, "base", graph
+    )
+    if is_foreign or (isinstance(nodes, list) and nodes and isinstance(nodes[0], str)):
+        named = terms.by_name
+        labelling = _renamed(labelling, _vertex_names(owner), named.nodes, named is not terms)
+        terms = named if isinstance(labelling.nodes, list) else terms
+    if labelling.nodes is None and not terms.is_ordered:
+        raise InvalidPartition(
+            "a list of edges gives its nodes no order, so nothing says whose these labels are; "
+            "pass a pandas Series indexed by node, a node-to-label dict or sets of nodes"
+        )
+    return labelling, terms
+
+
+def read_pair(first: Any, second: Any) -> tuple[Labelling, Labelling]:
+    """Two partitions, whose vertices go by name if the other's nodes do."""
+    one, other = read_labelling(first), read_labelling(second)
+    names, other_names = _vertex_names(_owner(first)), _vertex_names(_owner(second))
+    if names == other_names:
+        return one, other
+    return (
+        _renamed(one, names, other_names or other.nodes, bool(other_names)),
+        _renamed(other, other_names, names or one.nodes, bool(names)),
+    )
+
+
+def _renamed(labelling: Labelling, names: Any, others: Any, are_names: bool) -> Labelling:
+    if names and isinstance(others, list) and (are_names or not set(names).isdisjoint(others)):
+        return labelling._replace(nodes=names)
+    return labelling
+
+
+def _owner(parts: Any) -> Any:
+    """The graph that a property map or a clustering belongs to."""
+    if hasattr(parts, "get_graph"):
+        return parts.get_graph()
+    return parts.graph if hasattr(parts, "as_cover") and hasattr(parts, "graph") else None
+
+
+def _vertex_names(G: Any) -> list[Any] | None:
+    return None if G is None else adapter(G).vertex_names(G)
+
+
 def read_labelling(parts: Any) -> Labelling:
     refuse_dask(parts)
     if hasattr(parts, "get_graph"):  # A graph-tool property map.
@@ -72,6 +122,8 @@ def read_labelling(parts: Any) -> Labelling:
         return Labelling(None if is_whole else owner.get_vertices(), labels, names)
     if hasattr(parts, "as_cover"):  # An igraph clustering.
         return Labelling(None, *_numbered(parts.membership))
+    if is_table(parts):
+        return _read_table(named_columns(parts))
     if hasattr(parts, "iloc"):
         return _read_series(parts)
     if isinstance(parts, Mapping):
@@ -83,7 +135,7 @@ def read_labelling(parts: Any) -> Labelling:
             "a partition is a collection of sets of nodes, a node-to-label dict or an array of "
             f"labels, not {type(parts).__name__}"
         )
-    items = list(parts)
+    items = parts.to_pylist() if hasattr(parts, "to_pylist") else list(parts)
     are_groups = {issubclass(kind, Iterable) and kind is not str for kind in set(map(type, items))}
     if True not in are_groups:
         return Labelling(None, *_numbered(items))
@@ -95,9 +147,18 @@ def read_labelling(parts: Any) -> Labelling:
     return Labelling(list(chain.from_iterable(groups)), labels, list(sizes))
 
 
+def _read_table(columns: dict[Hashable, Array]) -> Labelling:
+    if not {"node", "community"} <= columns.keys():
+        raise InvalidPartition(
+            "a partition is one column of labels, or a table of 'node' and 'community'"
+        )
+    nodes = columns["node"].tolist()
+    if "side" in columns:
+        nodes = list(zip(columns["side"].tolist(), nodes, strict=True))
+    return Labelling(nodes, *_numbered(columns["community"]))
+
+
 def _read_series(series: Any) -> Labelling:
-    if series.ndim != 1:
-        raise InvalidPartition("a partition is one column of labels, not a whole DataFrame")
     nodes = series.index.tolist()
     if (is_missing := series.isna().to_numpy()).any():
         if series.dtype != object:  # Among objects, None is a label like any other.
@@ -149,7 +210,7 @@ def _positioned(nodes: list[Hashable] | Array | None, labels: Indices, terms: Te
             raise InvalidPartition(f"there are {len(labels)} labels for {node_count} nodes")
         return labels
     # Quick, and the only way to place the labels of an AnnData whose names repeat.
-    if isinstance(terms, SeriesTerms) and isinstance(nodes, list) and nodes == terms.nodes:
+    if isinstance(nodes, list) and nodes == terms.nodes:
         return labels
     try:
         positions = terms.locate(nodes, len(nodes))

@@ -7,16 +7,11 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters import (
-    annotated_data,
-    data_frames,
-    igraph_graphs,
-    matrices,
-    networkx_graphs,
-)
-from nx_spectralcut.adapters.libraries import is_a, refuse_dask
-from nx_spectralcut.adapters.terms import ArrayTerms, SeriesTerms, Terms
-from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, check_weight_name
+from nx_spectralcut.adapters import matrices
+from nx_spectralcut.adapters.converted import Adjacency, Edges
+from nx_spectralcut.adapters.inputs import adapter
+from nx_spectralcut.adapters.terms import Terms
+from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT
 from nx_spectralcut.graph.record import Array, Floats, Graph
 from nx_spectralcut.graph.validation import (
     InvalidWeight,
@@ -41,14 +36,15 @@ class SpectralGraph:
 
     Parameters
     ----------
-    G : graph, matrix, pandas DataFrame or AnnData
-        A NetworkX, graph-tool or igraph graph; a square SciPy, NumPy or pandas matrix; a
-        DataFrame with the columns ``source`` and ``target``; or an AnnData with
-        ``obsp["connectivities"]``. A directed graph is read as ``A + A.T``, and parallel edges
-        add up. Negative weights are kept, for the community functions; the others refuse them.
+    G : graph, matrix, table or AnnData
+        A NetworkX, graph-tool or igraph graph; a square SciPy, NumPy or pandas matrix; a pandas,
+        Polars or Arrow table of edges; or an AnnData with ``obsp["connectivities"]``. A directed
+        graph is read as ``A + A.T``, and parallel edges add up. Negative weights are kept, for
+        the community functions; the others refuse them.
     weight : hashable, graph-tool property map or None
         The edge attribute, column or ``obsp`` key that holds the weights. None gives every edge
-        weight 1. Any name but the default must be on at least one edge.
+        weight 1. The default also finds ``weights`` or ``value``, in any letter case. Any other
+        name must be on at least one edge.
 
     Attributes
     ----------
@@ -61,7 +57,7 @@ class SpectralGraph:
 
     Notes
     -----
-    A graph is bipartite if NetworkX's node attribute ``bipartite``, or igraph's ``type``, puts
+    A graph is bipartite if the node attribute ``bipartite``, or igraph's ``type``, puts
     every node on one of two sides, and every edge joins the two.
 
     Examples
@@ -95,24 +91,25 @@ class SpectralGraph:
         source: Hashable = "source",
         target: Hashable = "target",
         weight: Hashable | None = "weight",
-        bipartite: bool = False,
+        bipartite: bool | None = None,
     ) -> "SpectralGraph":
         """A snapshot of a table that has a row for each edge.
 
-        Its partitions are pandas Series of labels, indexed by node. Rows that repeat a pair of
-        nodes, in either order, add up.
+        Its partitions are pandas Series of labels, indexed by node, or Polars or Arrow tables of
+        ``node`` and ``community``. Rows that repeat a pair of nodes, in either order, add up.
 
         Parameters
         ----------
-        table : pandas.DataFrame
-            The edges. Columns other than the three named here are not read.
+        table : pandas, Polars or Arrow table
+            The edges. Its columns are chosen as `read_graph` chooses a file's.
         source, target : hashable
             The columns that hold each edge's two nodes.
         weight : hashable or None
-            The column that holds the weights. By default it is "weight", in any case, and every
-            row counts as 1 if the table has no such column.
-        bipartite : bool
-            Whether the two columns hold different kinds of thing, such as users and items.
+            The column that holds the weights. If the default finds none, but other columns hold
+            numbers, you are asked to name one or to pass None.
+        bipartite : bool, optional
+            Whether the two columns hold different kinds of thing, such as users and items. It is
+            needed if columns of unlike names share numbers.
 
         Notes
         -----
@@ -129,16 +126,9 @@ class SpectralGraph:
         >>> multiway_ncut(S, 2).to_dict()
         {'a': 0, 'b': 0, 'c': 1, 'd': 1}
         """
-        refuse_dask(table)
-        if not is_a(table, "pandas", "DataFrame"):
-            raise nx.NetworkXError(f"expected a pandas DataFrame, not {type(table).__name__}")
-        check_weight_name(weight)
-        terms, sources, targets, weights, sides = data_frames.read_edges(
-            table, source, target, weight, bipartite=bipartite
-        )
-        return snapshot_from_edges(
-            terms, sources, targets, weights, False, weight=weight, sides=sides
-        )
+        from nx_spectralcut.adapters import edge_tables
+
+        return _snapshot_of(edge_tables.read(table, weight, (source, target), bipartite), weight)
 
     @staticmethod
     def from_biadjacency(B: Any) -> "SpectralGraph":
@@ -164,14 +154,7 @@ class SpectralGraph:
         >>> rows.tolist(), columns.tolist()
         ([0, 1], [0, 0, 1])
         """
-        refuse_dask(B)
-        terms: Terms
-        if is_a(B, "pandas", "DataFrame"):
-            edges = matrices.convert_biadjacency(data_frames.values(B))
-            terms = SeriesTerms(data_frames.join_sides(B.index, B.columns, ("row", "column")))
-        else:
-            edges, terms = matrices.convert_biadjacency(B), ArrayTerms(sum(B.shape))
-        return snapshot_from_edges(terms, *edges, False, sides=np.repeat([False, True], B.shape))
+        return _snapshot_of(matrices.read_biadjacency(B), DEFAULT_WEIGHT)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a SpectralGraph is immutable")
@@ -257,27 +240,19 @@ def as_snapshot(G: Any, weight: Any, *, copy: bool = False) -> SpectralGraph:
                 f"make another for weight={weight!r}"
             )
         return G
-    refuse_dask(G)
-    if is_a(G, "graph_tool", "Graph"):
-        from nx_spectralcut.adapters import graph_tool_graphs
+    return _snapshot_of(adapter(G).read(G, weight), weight, copy)
 
-        return snapshot_from_edges(*graph_tool_graphs.convert(G, weight), weight=weight)
-    check_weight_name(weight)
-    if isinstance(G, nx.Graph):
-        networkx_graphs.check_weight(G, weight)
-        rows, terms = networkx_graphs.convert(G, weight)
-        sides = _two_sides(networkx_graphs.side_marks(G))
-        return snapshot_from_rows(rows, terms, weight, directed=G.is_directed(), sides=sides)
-    if is_a(G, "igraph", "Graph"):
-        sides = _two_sides(igraph_graphs.side_marks(G))
-        return snapshot_from_edges(*igraph_graphs.convert(G, weight), weight=weight, sides=sides)
-    if is_a(G, "anndata", "AnnData"):
-        return _from_matrix(*annotated_data.convert(G, weight), weight, copy)
-    if not is_a(G, "pandas", "DataFrame"):
-        return _from_matrix(G, None, weight, copy)
-    if (square := data_frames.as_adjacency(G)) is not None:
-        return _from_matrix(data_frames.values(square), SeriesTerms(G.index), weight, copy)
-    return SpectralGraph.from_edges(G, *data_frames.end_columns(G), weight=weight)
+
+def _snapshot_of(found: Edges | Adjacency, weight: Any, copy: bool = False) -> SpectralGraph:
+    if isinstance(found, Edges):
+        return snapshot_from_edges(*found[:5], weight=weight, sides=found.sides)
+    terms, rows, directed, sides, is_matrix = found
+    if copy and is_matrix:
+        rows = Rows(*(np.array(values) for values in rows))
+    snapshot = snapshot_from_rows(rows, terms, weight, directed=directed, sides=sides)
+    if weight is None and is_matrix:
+        return with_weights(snapshot, np.ones(len(snapshot.matrix.symmetric.columns)))
+    return snapshot
 
 
 def with_weights(snapshot: SpectralGraph, weights: Floats) -> SpectralGraph:
@@ -346,28 +321,6 @@ def _assemble(
 def _with_names(error: InvalidWeight, terms: Terms) -> InvalidWeight:
     source, target, weight = error.args
     return type(error)(terms.nodes[source], terms.nodes[target], weight)
-
-
-def _from_matrix(matrix: Any, terms: Terms | None, weight: Any, copy: bool) -> SpectralGraph:
-    rows, numbered = matrices.convert(matrix)
-    if copy:
-        rows = Rows(*(np.array(values) for values in rows))
-    snapshot = snapshot_from_rows(rows, terms or numbered, weight)
-    if weight is None:
-        return with_weights(snapshot, np.ones(len(snapshot.matrix.symmetric.columns)))
-    return snapshot
-
-
-def _two_sides(marks: list[Any] | None) -> Array | None:
-    """Whether each node has the second of exactly two marks: 1 if they are 0 and 1."""
-    try:
-        kinds = list(dict.fromkeys(marks or ()))
-    except TypeError:  # The attribute has some other use.
-        return None
-    if not marks or len(kinds) != 2:
-        return None
-    second = {1} if set(kinds) == {0, 1} else {kinds[1]}
-    return np.fromiter(map(second.__contains__, marks), bool, len(marks))
 
 
 def _every_edge_crosses(rows: Rows, sides: Array) -> bool:

@@ -4,16 +4,17 @@ import json
 import re
 from ast import literal_eval
 from dataclasses import replace
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.files.contents import Contents, Options, Values
+from nx_spectralcut.adapters.files.contents import Contents, Options, Values, even_loops
 from nx_spectralcut.adapters.files.source import check_memory, library_errors, line_error, lines
-from nx_spectralcut.adapters.files.values import named_weight, weight_question
 from nx_spectralcut.adapters.terms import Terms
+from nx_spectralcut.adapters.weights import is_measure, named_weight, weight_question
 from nx_spectralcut.graph.validation import InvalidWeight
 
 Edge = tuple[Any, Any, Values]
@@ -43,8 +44,8 @@ def from_records(
     fields = list({name: None for values in attributes for name in values})
     chosen = named_weight(options.weight, list(map(str, fields)))
     if chosen is None and options.weight is not None:
-        numeric = {name for row in attributes for name in row if type(row[name]) in (int, float)}
-        if question := weight_question(sorted(map(str, numeric - _DRAWING))):
+        numeric = {name for row in attributes for name in row if is_measure(row[name])}
+        if question := weight_question(sorted(map(str, numeric - _DRAWING - {options.time}))):
             raise nx.NetworkXError(question)
     terms = Terms(list(nodes))
     sources, targets = (terms.locate(map(itemgetter(end), edges), len(edges)) for end in (0, 1))
@@ -55,7 +56,10 @@ def from_records(
         except (TypeError, ValueError, OverflowError):
             raise InvalidWeight(*edges[edge][:2], values[chosen or ""]) from None
     by_position = dict(enumerate(nodes.values())), dict(enumerate(attributes))
-    return Contents(terms.nodes, sources, targets, weights, directed, *by_position)
+    times = None
+    if options.time in fields:
+        times = [str(values.get(str(options.time), "")) for values in attributes]
+    return Contents(terms.nodes, sources, targets, weights, directed, *by_position, times=times)
 
 
 def read_gml(data: bytes, options: Options) -> Contents:
@@ -82,33 +86,49 @@ def read_gml(data: bytes, options: Options) -> Contents:
 
 
 def read_node_link(data: bytes, options: Options) -> Contents:
-    """JSON as NetworkX and D3 write it. D3's links may give positions in the nodes."""
+    """JSON as NetworkX, D3 and graphology write it. Links may give positions in the nodes."""
 
     def name(value: Any) -> Any:
         return tuple(map(name, value)) if isinstance(value, list) else value
 
+    def flat(record: Values) -> Values:
+        inner = next((key for key in ("data", "attributes") if type(record.get(key)) is dict), None)
+        return {**record.pop(inner), **record} if inner else record
+
     check_memory(len(data), MEMORY_PER_BYTE)
     with library_errors("node-link JSON"):
         graph = json.loads(data)
-        listed, links = graph["nodes"], graph["links" if "links" in graph else "edges"]
-        edges = [(name(link.pop("source")), name(link.pop("target")), link) for link in links]
-        ends = {end for edge in edges for end in edge[:2]}
-        for key in "id", "name", None:
-            ids = [name(node.get(key)) if key else place for place, node in enumerate(listed)]
-            if None not in ids and len(set(ids)) == len(ids) and ends <= set(ids):
-                nodes = {
-                    node: {**values, "id": None} for node, values in zip(ids, listed, strict=True)
-                }
-                found = from_records(nodes, edges, options, bool(graph.get("directed")))
-                return replace(found, graph_attributes=dict(graph.get("graph") or {}))
-    raise nx.NetworkXError("the links do not all refer to nodes by a unique id, name or position")
+        listed = list(map(flat, graph["nodes"]))
+        links = list(map(flat, graph["links" if "links" in graph else "edges"]))
+        pairs = [(name(link.pop("source")), name(link.pop("target"))) for link in links]
+        places: list[Any] = list(range(len(listed)))
+        namings = [[name(node.get(key)) for node in listed] for key in ("id", "key", "name")]
+        namings = [ids for ids in namings if None not in ids and len(set(ids)) == len(ids)]
+        for ids in *namings, places:
+            if set(chain(*pairs)) <= set(ids):
+                break
+        else:
+            raise nx.NetworkXError("the links do not all refer to a unique id, name or position")
+        if ids is places and namings and "id" in listed[0]:
+            ids = namings[0]
+            pairs = [(ids[source], ids[target]) for source, target in pairs]
+        directed = bool(graph.get("directed"))
+        edges: dict[Any, Edge] = {}
+        for pair, link in zip(pairs, links, strict=True):
+            # As in NetworkX, a link with an earlier one's ends and key updates that one.
+            key = 0 if graph.get("multigraph") is False else name(link.get("key", object()))
+            same = pair if directed else frozenset(pair), key
+            edges.setdefault(same, (*pair, {}))[2].update(link)
+        nodes = {node: {**values, "id": None} for node, values in zip(ids, listed, strict=True)}
+        found = from_records(nodes, list(edges.values()), options, directed)
+        return replace(found, graph_attributes=dict(graph.get("graph") or {}))
 
 
 def read_sif(data: bytes, options: Options) -> Contents:
     """Cytoscape's rows of a node, a kind of interaction and any number of other nodes."""
     delimiter = "\t" if b"\t" in data else None  # Only then may names hold spaces.
     nodes: dict[str, Values] = {}
-    edges: list[Edge] = []
+    rows: dict[tuple[str, ...], None] = {}  # The format ignores repeats.
     for line, text in enumerate(lines(data), 1):
         fields = list(filter(None, map(str.strip, text.split(delimiter))))
         if len(fields) == 2:
@@ -116,8 +136,9 @@ def read_sif(data: bytes, options: Options) -> Contents:
                 line, f"expected a node, an interaction and a node, but found {fields}"
             )
         nodes.update((name, {}) for name in fields[:1] + fields[2:])
-        edges += [(fields[0], target, {"interaction": fields[1]}) for target in fields[2:]]
-    return from_records(nodes, edges, options)
+        rows |= {(*fields[:2], target): None for target in fields[2:]}
+    edges = [(source, target, {"interaction": kind}) for source, kind, target in rows]
+    return even_loops(from_records(nodes, edges, options))
 
 
 def read_dictionaries(data: bytes, options: Options) -> Contents:
@@ -130,4 +151,4 @@ def read_dictionaries(data: bytes, options: Options) -> Contents:
                 edges.append((source, target, {**literal_eval(_NUMPY_SCALAR.sub(r"\1\2", values))}))
             except (ValueError, SyntaxError, TypeError, RecursionError):
                 raise line_error(line, "expected two nodes and a dictionary, as above") from None
-    return from_records({}, edges, options)
+    return replace(from_records({}, edges, options), is_ordered=False)

@@ -6,41 +6,64 @@ from itertools import combinations
 
 import numpy as np
 
-from nx_spectralcut.adapters.files.contents import Contents, Options
+from nx_spectralcut.adapters.files.contents import Contents, Options, sides_of
 from nx_spectralcut.adapters.files.fields import split_fields
 from nx_spectralcut.adapters.files.layout import Layout, find_layout, known_ends
-from nx_spectralcut.adapters.files.tables import Table, filled_cells, holds_numbers, most
-from nx_spectralcut.adapters.files.values import (
-    DEFAULT_WEIGHT,
-    is_number,
-    to_number,
-    weight_question,
+from nx_spectralcut.adapters.files.tables import (
+    Table,
+    TypedTable,
+    filled_cells,
+    holds_numbers,
+    most,
 )
-from nx_spectralcut.graph.record import Array, Floats
+from nx_spectralcut.adapters.files.values import is_number, to_number
+from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, weight_question
+from nx_spectralcut.graph.record import Floats
 
 # A pattern in fewer values than this is often chance: six fall in order once in 720 times.
 _FEWEST_VALUES = 6
 _MOST_COLUMNS = 12
+_FRACTION = re.compile(r"-?\d+\.\d*[1-9]\d*$")
 # What tells two headings for one kind of thing apart, as in user_a and user_b, or u and v.
 _ROLE = re.compile(r"[\W\d_]|(?<![a-z])(?:[a-z]|from|to|source|target|src|dst)(?![a-z])|id$")
 
 
-def doubts(table: Table, layout: Layout, edges: Contents, options: Options) -> Iterator[str]:
+def question(table: Table, layout: Layout, edges: Contents, options: Options) -> str | None:
+    """Every doubt, and the first rows."""
+    if not layout.sample or not (found := list(_doubts(table, layout, edges, options))):
+        return None
+    names = filled_cells(layout.sample, 0)
+    is_grid = all(holds_numbers(layout.sample, column) for column in range(1, layout.width))
+    is_named = len(set(names)) == len(names) and not all(map(is_number, table.sample[0][1]))
+    if is_grid and (layout.width > 4 or is_named) and not isinstance(table, TypedTable):
+        found.append("if the rows are not edges but those of a matrix, pass format='matrix'")
+    start = " / ".join(" ".join(" ".join(cells).split())[:60] for _, cells in table.sample[:3])
+    return f"{'. Also, '.join(found)}. The rows start: {start}"
+
+
+def _doubts(table: Table, layout: Layout, edges: Contents, options: Options) -> Iterator[str]:
     if options.header is None and layout.sample[0] == table.sample[0] and _is_odd(layout, edges):
         yield "the first row could be a header, counts or an edge; pass header=True or header=False"
         return
     are_named = bool(known_ends(layout.headings or []))
-    if not (are_named or options.columns):
-        if rival := _rival_ends(table, layout, edges):
-            columns = tuple(_name(layout, column) for column in rival)
-            first = tuple(_name(layout, column) for column in layout.ends)
-            yield (
-                f"pass {columns=}, which share their values as columns of nodes do, or "
-                f"columns={first} if no node is meant to be in both"
-            )
-            if options.weight == DEFAULT_WEIGHT:
-                layout = find_layout(table, options._replace(columns=columns))
-                yield from _about_weights(layout, split_fields(table, layout))
+    is_guess = not (are_named or options.columns)
+    # "start" and "end" may as well be times.
+    is_start = not options.columns and str(_name(layout, layout.ends[0])).lower() == "start"
+    if (is_guess or is_start) and (rival := _rival_ends(table, layout, edges)):
+        columns = tuple(_name(layout, column) for column in rival)
+        first = tuple(_name(layout, column) for column in layout.ends)
+        yield (
+            f"pass {columns=}, which share their values as columns of nodes do, or "
+            f"columns={first} if no node is meant to be in both"
+        )
+        if options.weight == DEFAULT_WEIGHT:
+            layout = find_layout(table, options._replace(columns=columns))
+            yield from _about_weights(layout, split_fields(table, layout))
+        return
+    if is_guess:
+        cells = filled_cells(layout.sample, layout.ends[0])
+        if most(map(_FRACTION.match, cells)) and len(set(cells)) == len(cells):
+            yield "these look like points; if they are nodes, pass columns=(SOURCE, TARGET)"
             return
         spare = [holds_numbers(layout.sample, at) for at in layout.others if at != layout.weight]
         if layout.headings and spare not in ([], [True]):
@@ -55,19 +78,16 @@ def doubts(table: Table, layout: Layout, edges: Contents, options: Options) -> I
         )
 
 
-def sides_of(edges: Contents) -> Array:
-    """Whether each node is ever a source, and whether it is ever a target."""
-    is_end = np.zeros((2, len(edges.nodes)), bool)
-    is_end[0, edges.sources] = is_end[1, edges.targets] = True
-    return is_end
-
-
 def _is_odd(layout: Layout, edges: Contents) -> bool:
-    """Whether the first row counts the rest, or has names of its own kind that never recur."""
+    """Whether the first row counts the rest, titles them, or has odd names that never recur."""
     cells, other_count = layout.sample[0][1], len(edges.weights) - 1
     is_count = cells[-1] == str(other_count) and len(set(cells[:-1])) == 1  # "n m" or "n n m".
     if is_count and other_count >= _FEWEST_VALUES:
         return to_number(cells[0]) >= len(edges.nodes) - 2
+    firsts = filled_cells(layout.sample, 0)
+    is_corner = len(cells) > 2 and not is_number(cells[0]) and len(set(firsts)) == len(firsts) > 2
+    if is_corner and all(map(is_number, cells[1:] + firsts[1:])):
+        return True
     # Nodes are numbered as they appear, so the first row's are 0 and 1.
     if not other_count or edges.targets[0] != 1:
         return False
@@ -111,8 +131,8 @@ def _about_weights(layout: Layout, edges: Contents) -> Iterator[str]:
             is_measure = holds_numbers(layout.sample, column) and values.any()
             if is_measure and (layout.headings or not _is_like_times(values)):
                 choices.append(_name(layout, column))
-        if question := weight_question(choices):
-            yield question
+        if asked := weight_question(choices):
+            yield asked
         elif not layout.headings:
             yield "no column looks like weights; pass weight=None"
 

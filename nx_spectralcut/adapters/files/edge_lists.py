@@ -2,19 +2,29 @@
 
 import re
 from dataclasses import replace
-from itertools import compress, islice
+from itertools import islice
+from pathlib import Path
 
+import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.files import attributed, names
-from nx_spectralcut.adapters.files.contents import Contents, Options, two_sided
-from nx_spectralcut.adapters.files.doubts import doubts, sides_of
-from nx_spectralcut.adapters.files.fields import ParquetTable, split_fields
+from nx_spectralcut.adapters.files import attributed, names, parquet
+from nx_spectralcut.adapters.files.contents import (
+    Contents,
+    Options,
+    even_loops,
+    split_sides,
+    two_sided,
+)
+from nx_spectralcut.adapters.files.doubts import question
+from nx_spectralcut.adapters.files.fields import split_fields
 from nx_spectralcut.adapters.files.layout import Layout, find_layout
 from nx_spectralcut.adapters.files.matrix_files import evident_matrix
 from nx_spectralcut.adapters.files.source import line_error
-from nx_spectralcut.adapters.files.tables import Table, filled_cells, holds_numbers
-from nx_spectralcut.adapters.files.values import DEFAULT_WEIGHT, parse_weight
+from nx_spectralcut.adapters.files.tables import Table, TypedTable, filled_cells
+from nx_spectralcut.adapters.files.values import parse_weight, to_number
+from nx_spectralcut.adapters.libraries import is_missing
+from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT
 
 _KONECT = re.compile(r"(sym|asym|bip)\s+(\w+)$")
 
@@ -22,13 +32,16 @@ _KONECT = re.compile(r"(sym|asym|bip)\s+(\w+)$")
 def read_text(data: bytes, options: Options) -> Contents:
     if options.delimiter is None and attributed.WITH_DICTIONARIES.match(data):
         edges = attributed.read_dictionaries(data, options)
-        return _split_sides(edges, marked=False) if options.bipartite else edges
+        return _split_sides(edges, marked=False) if options.bipartite else even_loops(edges)
     table = Table(data, options.delimiter)
     return evident_matrix(table, options) or _read_edges(table, options)
 
 
-def read_parquet(data: bytes, options: Options) -> Contents:
-    return _read_edges(ParquetTable(data), options._replace(header=True))
+def read_parquet(source: bytes | Path, options: Options) -> Contents:
+    columns = parquet.read_folder(source) if isinstance(source, Path) else parquet.read_file(source)
+    if not len(columns):
+        raise nx.NetworkXError("it has no edges")
+    return _read_edges(TypedTable(columns), options._replace(header=True))
 
 
 def _read_edges(table: Table, options: Options) -> Contents:
@@ -37,21 +50,25 @@ def _read_edges(table: Table, options: Options) -> Contents:
     if kind == "dynamic":
         options = options._replace(weight=DEFAULT_WEIGHT)
     layout = find_layout(table, options)
-    edges = split_fields(table, layout)
+    edges = replace(split_fields(table, layout), is_ordered=False)
+    if isinstance(table, TypedTable):
+        edges = _as_text(edges)
     if not (text := "".join(edges.nodes)).isascii():
         edges = names.merge_spellings(edges)
     are_digits = text.isascii() and text.isdigit() and all(edges.nodes)
-    if not konect and (found := list(doubts(table, layout, edges, options))):
-        if layout.width > 4 and all(holds_numbers(layout.sample, at) for at in layout.others):
-            found.append("if the rows are not edges but those of a matrix, pass format='matrix'")
-        start = " / ".join(" ".join(" ".join(cells).split())[:60] for _, cells in table.sample[:3])
-        raise line_error(table.sample[0][0], f"{'. Also, '.join(found)}. The rows start: {start}")
+    if not konect and (asked := question(table, layout, edges, options)):
+        raise line_error(table.sample[0][0], asked)
     _check_rows(table, layout, edges, {} if are_digits else names.suspect_names(edges))
     names.warn_of_letter_case([] if are_digits else edges.nodes, "nodes")
+    if layout.time is not None:
+        edges = replace(
+            edges, times=[row[layout.time].strip() for _, row in table.rows(*layout.extent)]
+        )
     if options.bipartite or (shape == "bip" and options.bipartite is None):
         edges = _split_sides(edges, marked=shape == "bip")
     if kind == "dynamic":
         return _after_removals(edges, is_directed=shape != "sym")
+    edges = even_loops(edges)
     if options.keeps_columns and layout.headings:
         others = {layout.headings[at]: at for at in layout.others if at != layout.weight}
         rows = table.rows(*layout.extent) if others else ()
@@ -60,13 +77,18 @@ def _read_edges(table: Table, options: Options) -> Contents:
     return edges
 
 
+def _as_text(edges: Contents) -> Contents:
+    """Typed values as a file of text would have given them."""
+    nodes = ["" if is_missing(node) else str(node).strip() for node in edges.nodes]
+    if edges.weights.dtype == object:
+        edges = replace(edges, weights=np.array([to_number(str(cell)) for cell in edges.weights]))
+    edges = replace(edges, nodes=nodes)
+    return edges if len(set(nodes)) == len(nodes) else names.merge_spellings(edges)
+
+
 def _split_sides(edges: Contents, marked: bool) -> Contents:
-    is_end = sides_of(edges)
-    left, right = (list(compress(edges.nodes, side)) for side in is_end)
-    ranks = is_end.cumsum(axis=1) - 1
-    ends = ranks[0, edges.sources], ranks[1, edges.targets]
-    split = two_sided(left, right, *ends, edges.weights, marked=marked)
-    return replace(split, edge_attributes=edges.edge_attributes)
+    left, right, split = split_sides(edges)
+    return replace(split, nodes=two_sided(left, right, marked))
 
 
 def _check_rows(table: Table, layout: Layout, edges: Contents, suspects: dict[str, str]) -> None:
@@ -93,4 +115,6 @@ def _after_removals(edges: Contents, is_directed: bool) -> Contents:
     keys = (ends if is_directed else np.sort(ends)) @ [len(edges.nodes), 1]
     pairs, events = np.unique(keys, return_inverse=True)
     sources, targets = np.divmod(pairs[np.bincount(events, edges.weights) > 0], len(edges.nodes))
-    return replace(edges, sources=sources, targets=targets, weights=np.ones(len(sources)))
+    return replace(
+        edges, sources=sources, targets=targets, weights=np.ones(len(sources)), times=None
+    )

@@ -3,7 +3,6 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import find_spec
 from itertools import count, islice
@@ -11,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from nx_spectralcut.adapters.columns import as_weights
 from nx_spectralcut.adapters.files.contents import Contents
 from nx_spectralcut.adapters.files.layout import Layout
-from nx_spectralcut.adapters.files.source import check_memory, library_errors, line_at, lines
-from nx_spectralcut.adapters.files.tables import SAMPLE_ROWS, WHITESPACE, Row, Table
+from nx_spectralcut.adapters.files.source import line_at, lines
+from nx_spectralcut.adapters.files.tables import WHITESPACE, Table, TypedTable
 from nx_spectralcut.adapters.files.values import to_number
+from nx_spectralcut.adapters.ids import number_ids, renumber
 from nx_spectralcut.graph.record import Array
 from nx_spectralcut.runtime.extras import import_extra
-from nx_spectralcut.runtime.kernel import kernel
 from nx_spectralcut.runtime.threads import map_parallel, thread_count
 
 # The csv module splits a smaller file in the time that PyArrow takes to import.
@@ -27,32 +27,14 @@ ARROW_BYTES = 1_000_000
 _MAX_SPARSITY = 8
 
 
-class ParquetTable(Table):
-    """Parquet's typed columns as a table of text, whose first row is their names."""
-
-    def __init__(self, data: bytes) -> None:
-        parquet = _arrow(".parquet")
-        with library_errors("Parquet"):
-            file = parquet.ParquetFile(_arrow().BufferReader(data))
-            check_memory(file.metadata.num_rows * file.metadata.num_columns, 16)
-            self.columns = file.read(use_threads=thread_count() > 1)
-        self.delimiter, self.opening_comments = ",", []
-        self.sample = list(islice(self.rows(), SAMPLE_ROWS))
-
-    def rows(self, first_line: int = 1, width: int = 0, headings: Any = None) -> Iterator[Row]:
-        batches = self.columns.to_batches(SAMPLE_ROWS)
-        values = (row.values() for batch in batches for row in batch.to_pylist())
-        names = [re.sub(r"__index_level_\d+__", "", name) for name in self.columns.column_names]
-        if first_line == 1:
-            yield 1, names
-        for line, row in enumerate(values, 2):
-            yield line, ["" if cell is None else str(cell) for cell in row]
-
-
 def split_fields(table: Table, layout: Layout) -> Contents:
-    """Nodes are numbered as they first appear, and a weight that is no number is NaN."""
-    is_typed = isinstance(table, ParquetTable)
-    if is_typed or (len(table.data) >= ARROW_BYTES and find_spec("pyarrow")):
+    """Nodes are numbered as they first appear, and text that is no number has the weight NaN."""
+    if isinstance(table, TypedTable):
+        nodes, codes = number_ids([table.columns[end] for end in layout.ends])
+        if layout.weight is None:
+            return Contents(nodes, codes[0], codes[1], np.ones(codes.shape[1]))
+        return Contents(nodes, codes[0], codes[1], as_weights(table.columns[layout.weight]))
+    if len(table.data) >= ARROW_BYTES and find_spec("pyarrow"):
         with suppress(_arrow().ArrowException):
             if edges := _with_arrow(table, layout):
                 return edges
@@ -70,13 +52,10 @@ def _with_arrow(table: Table, layout: Layout) -> Contents | None:
     """The same, faster, unless a row needs padding, trimming, unquoting or skipping."""
     types = dict.fromkeys(layout.ends, "string")
     types |= {} if layout.weight is None else {layout.weight: "float64"}
-    if isinstance(table, ParquetTable):
-        columns = [table.columns[column].cast(kind) for column, kind in types.items()]
-    elif not (columns := _parse(table, layout, types)):
+    if not (columns := _parse(table, layout, types)):
         return None
-    codes, distinct = _encode(*(column.fill_null("") for column in columns[:2]))
-    numbers, order = np.full((2, len(distinct)), -1, np.int32)
-    names = distinct.take(order[: _renumber(codes, numbers, order)]).cast("string")
+    codes, distinct = _encode(*columns[:2])
+    names = distinct.take(renumber(codes, len(distinct))).cast("string")
     heading = layout.headings[layout.ends[0]] if layout.headings else ""
     is_odd = _arrow(".compute").match_substring_regex(names, r'^$|^[\s\pZ]|[\s\pZ]$|"')
     if len(names.filter(is_odd)) or names.index(heading).as_py() >= 0:
@@ -130,20 +109,6 @@ def _encode(*ends: Any) -> tuple[Array, Any]:
     chunks = arrow.chunked_array(ends[0].chunks + ends[1].chunks).dictionary_encode().chunks
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
     return codes.reshape(2, -1), chunks[-1].dictionary
-
-
-@kernel
-def _renumber(codes: Array, numbers: Array, order: Array) -> int:
-    """Number the nodes as they appear, in place. `order` gets each number's former code."""
-    node_count = 0
-    for edge in range(codes.shape[1]):
-        for end in range(2):
-            code = codes[end, edge]
-            if numbers[code] < 0:
-                numbers[code], order[node_count] = node_count, code
-                node_count += 1
-            codes[end, edge] = numbers[code]
-    return node_count
 
 
 def _arrow(module: str = "") -> Any:

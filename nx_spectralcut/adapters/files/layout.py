@@ -6,13 +6,16 @@ import networkx as nx
 
 from nx_spectralcut.adapters.files.contents import Options
 from nx_spectralcut.adapters.files.source import line_error
-from nx_spectralcut.adapters.files.tables import Row, Table, heading_key, holds_numbers, usual_width
-from nx_spectralcut.adapters.files.values import (
-    DEFAULT_WEIGHT,
-    WEIGHT_NAMES,
-    is_number,
-    named_weight,
+from nx_spectralcut.adapters.files.tables import (
+    Row,
+    Table,
+    TypedTable,
+    heading_key,
+    holds_numbers,
+    usual_width,
 )
+from nx_spectralcut.adapters.files.values import is_number
+from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, WEIGHT_NAMES, named_weight
 
 _END_HEADINGS = [
     (f"{source}{suffix}", f"{target}{suffix}")
@@ -28,6 +31,7 @@ class Layout(NamedTuple):
     weight: int | None
     others: list[int]  # The columns that are neither ends nor row numbers.
     width: int
+    time: int | None
 
     @property
     def extent(self) -> tuple[int, int, list[str] | None]:
@@ -37,10 +41,15 @@ class Layout(NamedTuple):
 
 def find_layout(table: Table, options: Options) -> Layout:
     """The likeliest reading. `doubts` checks it against the whole file."""
-    headings, rows = split_header(table.sample, options)
-    if not rows:
+    headings, rows = split_header(table, options)
+    if not rows and not isinstance(table, TypedTable):
         raise nx.NetworkXError("the file has a header but no edges")
-    width = len(headings) if headings else usual_width(rows)
+    if headings is not None:
+        width = len(headings)
+    else:
+        width = max(len(cells) for _, cells in rows) if table.is_regular else usual_width(rows)
+    if width < 2 and isinstance(table, TypedTable):
+        raise nx.NetworkXError("an edge needs two columns of nodes")
     if width < 2:
         raise line_error(
             rows[0][0],
@@ -54,20 +63,22 @@ def find_layout(table: Table, options: Options) -> Layout:
     names, wanted = headings or [""] * width, options.weight
     ends = [_position(end, names) for end in options.columns or ()] or known_ends(names)
     # pandas and R leave the heading above their row numbers blank.
-    free = [column for column in range(width) if names[column] or not headings]
+    time = None if options.time is None else _position(options.time, names)
+    free = [at for at in range(width) if (names[at] or not headings) and at != time]
     if isinstance(wanted, int) or (not headings and wanted not in (None, DEFAULT_WEIGHT)):
         weight: int | None = _position(wanted or 0, names)
     elif headings:
         name = named_weight(wanted, [names[column] for column in free if column not in ends])
         weight = None if name is None else names.index(name)
     else:
-        spare = [column for column in free if column not in (ends or (0, 1))]
+        spare = [column for column in free if column not in (ends or free[:2])]
         weight = spare[0] if wanted and spare else None
     unweighted = [column for column in free if names[column].casefold() not in WEIGHT_NAMES]
     ends = ends or [column for column in unweighted if column != weight or not headings][:2]
     if len({*ends, weight}) < 3:
         raise nx.NetworkXError("the two ends and the weight must be different columns")
-    return Layout(rows, headings, ends, weight, [each for each in free if each not in ends], width)
+    others = [column for column in free if column not in ends]
+    return Layout(rows, headings, ends, weight, others, width, time)
 
 
 def known_ends(headings: list[str]) -> list[int]:
@@ -76,10 +87,15 @@ def known_ends(headings: list[str]) -> list[int]:
     return next((list(map(keys.index, pair)) for pair in _END_HEADINGS if {*pair} <= {*keys}), [])
 
 
-def split_header(rows: list[Row], options: Options) -> tuple[list[str] | None, list[Row]]:
+def split_header(table: Table, options: Options) -> tuple[list[str] | None, list[Row]]:
     """The column names if there are any, and the rows below them."""
+    rows = table.sample
     if options.header is False:
         return None, rows
+    if isinstance(table, TypedTable):
+        return rows[0][1], rows[1:]
+    if _has_row_names(table):
+        return ["", *rows[0][1]], rows[1:]
     for position, (line, cells) in enumerate(rows):
         if _has_known_headings(cells, options):
             for above, its_cells in rows[:position]:
@@ -95,6 +111,17 @@ def split_header(rows: list[Row], options: Options) -> tuple[list[str] | None, l
         # Counts, or the 0, 1, 2 of pandas, name nothing.
         return None if all(map(is_number, first)) else first, rest
     return None, rows
+
+
+def _has_row_names(table: Table) -> bool:
+    """R's write.table gives them no heading. It quotes them, or else they count from 1."""
+    (_, first), *rest = table.sample
+    if not rest or len(first) < 2 or table.is_regular or usual_width(rest) != len(first) + 1:
+        return False
+    names = [cells[0] for _, cells in rest]
+    is_quoted = table.data.startswith(b'"') and len(set(names)) == len(names)
+    counts = names == [str(row) for row in range(1, len(names) + 1)]
+    return not any(map(is_number, first)) and (is_quoted or counts)
 
 
 def _is_header(first: list[str], rest: list[Row]) -> bool:

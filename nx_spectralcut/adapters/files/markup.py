@@ -7,11 +7,13 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 import networkx as nx
+import numpy as np
 
 from nx_spectralcut.adapters.files.attributed import MEMORY_PER_BYTE, from_records
 from nx_spectralcut.adapters.files.contents import Contents, Options, Values
 from nx_spectralcut.adapters.files.source import check_memory, library_errors
 
+_ARCS = ("directed", "mutual", "true", "1")
 _WHOLE_TYPES = ("int", "integer", "long", "short", "byte", "biginteger")
 
 
@@ -30,8 +32,9 @@ def read_markup(format: str, data: bytes, options: Options) -> Contents:
     kinds = [link.get("directed", link.get("type", default)) for link in links]
     mutual = [edge for edge, kind in zip(edges, kinds, strict=True) if kind == "mutual"]
     edges += [(target, source, values) for source, target, values in mutual]
-    directed = not {"directed", "mutual", "true", "1"}.isdisjoint(kinds)
-    found = from_records(nodes, edges, options, directed)
+    are_arcs = np.isin(np.array(kinds + ["mutual"] * len(mutual), str), _ARCS)
+    found = from_records(nodes, edges, options, bool(are_arcs.any()))
+    found = replace(found, undirected=~are_arcs if found.directed else None)
     return replace(found, graph_attributes=own, document=root if found.nodes == ids else None)
 
 

@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 from inspect import signature
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 from typing import Any
 
 import networkx as nx
@@ -21,7 +21,7 @@ from nx_spectralcut.adapters.files.source import (
     line_at,
     line_error,
 )
-from nx_spectralcut.adapters.files.tables import Table, holds_numbers
+from nx_spectralcut.adapters.files.tables import Row, Table, filled_cells, holds_numbers
 from nx_spectralcut.adapters.files.values import is_number, to_number, uses_weights
 from nx_spectralcut.adapters.snapshot import as_snapshot
 from nx_spectralcut.adapters.terms import Terms
@@ -89,10 +89,15 @@ def read_grid(data: bytes, options: Options) -> Contents:
 
 
 def evident_matrix(table: Table, options: Options) -> Contents | None:
-    """A square of numbers is no edge list if it is symmetric, or names its rows as its columns."""
+    """A table of numbers is no edge list if it is symmetric, or names its rows and columns."""
     width = max(len(cells) for _, cells in table.sample)
-    is_list = options.format or options.columns or isinstance(options.weight, int)
-    if is_list or width < max(3, len(table.sample) - 2) or known_ends(table.sample[0][1]):
+    is_list = options.format or options.columns or options.time or isinstance(options.weight, int)
+    if is_list or known_ends(table.sample[0][1]):
+        return None
+    if options.header is not False and _is_cross_table(table.sample):
+        matrix, rows, columns = _grid(table, True)
+        return _from_matrix(matrix, options, rows, columns)
+    if width < max(3, len(table.sample) - 2):
         return None
     try:
         matrix, rows, columns = _grid(table, options.header)
@@ -116,13 +121,40 @@ def evident_matrix(table: Table, options: Options) -> Contents | None:
     return None
 
 
+def _is_cross_table(sample: list[Row]) -> bool:
+    """Whether it has a title in its corner, a name for each row, and no second column of nodes."""
+    (_, top), *below = sample
+    names = filled_cells(below, 0)
+    is_wide = len(top) > 3 or (len(top) == 3 and is_number(top[2]))
+    if not is_wide or is_number(top[0]) or len(below) < 2 or len(set(names)) < len(below):
+        return False
+    if any(len(cells) != len(top) or not all(map(is_number, cells[1:])) for _, cells in below):
+        return False
+    columns = (list(map(float, filled_cells(below, at))) for at in range(1, len(top)))
+    is_sparse = all(4 * column.count(0) >= len(below) for column in columns)
+    is_evident = is_sparse or len({*names} & {*top}) > len(below) / 2
+    return bool(top[0]) and is_evident and len(set(top)) == len(top) and _has_row_names(top, below)
+
+
+def _has_row_names(top: list[str], below: list[Row]) -> bool:
+    """Whether a matrix's first column is no data, under a header with an entry for it."""
+    names = filled_cells(below, 0)
+    if not top[0] or (below and not holds_numbers(below, 0)):
+        return True
+    if is_number(top[0]) or len(set(names)) < len(below):
+        return False
+    # Only a square can be of its columns' nodes, and the numbers of rows ascend.
+    is_sorted = all(to_number(one) < to_number(other) for one, other in pairwise(names))
+    return len(below) != len(top) or (is_sorted and bool(below) and names != below[0][1])
+
+
 def _grid(table: Table, header: bool | None) -> tuple[Any, Sequence[Any], Sequence[Any]]:
     """A table's numbers, in which a blank is 0, and the names of its rows and its columns."""
     width = max(len(cells) for _, cells in table.sample)
     # Titles are skipped. R leaves out the corner of the header.
     sample = list(dropwhile(lambda row: len(row[1]) == 1 and width > 2, table.sample))
     (start, top), *below = sample
-    has_names = not top[0] or len(top) < width or (bool(below) and not holds_numbers(below, 0))
+    has_names = len(top) < width or _has_row_names(top, below)
     if header is None:
         counts_up = top == list(map(str, range(width))) and len(below) == width  # As pandas does.
         header = has_names or counts_up or not all(map(is_number, top))
@@ -162,24 +194,31 @@ def _from_matrix(
     from scipy import sparse
 
     is_square = rows == columns or (len(rows) == len(columns) and set(rows) == set(columns))
-    # Equal counts, or some names in common, suggest one kind of node and a slip.
-    is_near = len(rows) == len(columns) or (isinstance(rows, list) and {*rows} & {*columns})
+    is_named = isinstance(rows, list) and isinstance(columns, list)
+    if options.bipartite is False and is_named:  # Some nodes may be only a row, or only a column.
+        is_square = True
+    # Equal counts, or some names in common, suggest one kind of node.
+    is_near = len(rows) == len(columns) or (is_named and {*rows} & {*columns})
     if not (is_square or options.bipartite) and (is_near or options.bipartite is False):
         odd = min(map(str, set(rows) ^ set(columns)))
         raise nx.NetworkXError(
-            f"{odd!r} is not both a row and a column; correct that, or pass bipartite=True if "
-            "they are two kinds of thing"
+            f"{odd!r} is not both a row and a column; pass bipartite=True if they are two kinds "
+            f"of thing{', or bipartite=False if they are one' * is_named}"
         )
-    if is_square and rows != columns:
-        matrix = matrix[:, Terms(columns).locate(rows, len(rows))]
+    if is_square and rows != columns and not options.bipartite:
+        nodes = Terms(list(dict.fromkeys([*rows, *columns])))
+        entries, rows = sparse.coo_array(matrix), nodes.nodes
+        ends = entries.row, nodes.locate(columns, len(columns))[entries.col]
+        matrix = sparse.coo_array((entries.data, ends), (len(rows), len(rows)))
     matrix = sparse.coo_array(matrix) if isinstance(matrix, np.ndarray) else matrix
     if not uses_weights(options.weight) and matrix.dtype.kind in "iuf":
         matrix.data = matrix.data != 0
     if options.bipartite or not is_square:
         with library_errors("matrix"):
             entries = sparse.coo_array(matrix.astype(np.float64, casting="same_kind"))
-        names = list(map(str, rows)), list(map(str, columns))
-        return two_sided(*names, entries.row, entries.col, entries.data, marked=False)
+        names = two_sided(list(map(str, rows)), list(map(str, columns)))
+        sides = np.arange(len(names)) >= len(rows)
+        return Contents(names, entries.row, entries.col + len(rows), entries.data, sides=sides)
     try:
         edges = sparse.triu(as_snapshot(matrix, "weight").to_scipy_sparse_array())
     except InvalidWeight as error:

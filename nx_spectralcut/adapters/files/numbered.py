@@ -6,14 +6,14 @@ from array import array
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.files.contents import Contents, Options
+from nx_spectralcut.adapters.files.contents import Contents, Options, even_loops
 from nx_spectralcut.adapters.files.source import check_declared_nodes, line_at, line_error, lines
 from nx_spectralcut.adapters.files.values import parse_nodes, parse_weight, uses_weights
 from nx_spectralcut.graph.validation import check_size
 
 # Nodes, edges, flags for node sizes, node weights and edge weights, and weights for each node.
 _METIS_HEADER = re.compile(r"([0-9]{1,18}) ([0-9]{1,18})(?: ([01]{1,3})(?: ([0-9]{1,9}))?)?$")
-_DIMACS_HEADER = re.compile(r"p \w+ ([0-9]{1,18}) ([0-9]{1,18})$")
+_DIMACS_HEADER = re.compile(r"p (\w+) ([0-9]{1,18}) ([0-9]{1,18})$")
 _OR_EDGE_LIST = "if it is an edge list, pass format='edgelist'"
 
 
@@ -72,10 +72,11 @@ def read_dimacs(data: bytes, options: Options) -> Contents:
     line, fields = next(rows, (1, []))
     if not (header := _DIMACS_HEADER.match(" ".join(fields))):
         raise line_error(line, f"DIMACS starts with a line like 'p edge 6 7'; {_OR_EDGE_LIST}")
-    node_count, edge_count = int(header[1]), int(header[2])
+    node_count, edge_count = int(header[2]), int(header[3])
     check_declared_nodes(node_count, len(data))
     ends, weights, directed = array("i"), array("d"), False
-    is_weighted = uses_weights(options.weight)
+    # The numbers of a shortest-path problem are lengths, which say nothing of strength.
+    is_weighted = uses_weights(options.weight, "length" if header[1] == "sp" else "weight")
     for line, fields in rows:
         directed |= fields[0] == "a"
         if len(fields := fields[fields[0] in ("a", "e") :]) not in (2, 3):
@@ -85,4 +86,5 @@ def read_dimacs(data: bytes, options: Options) -> Contents:
     if len(weights) not in (edge_count, 2 * edge_count, edge_count / 2):  # Some count both ways.
         raise nx.NetworkXError(f"it declares {edge_count:,} edges but lists {len(weights):,}")
     edges = np.asarray(ends[::2]), np.asarray(ends[1::2]), np.asarray(weights)
-    return Contents(range(1, node_count + 1), *edges, directed, is_numbered=True)
+    found = Contents(range(1, node_count + 1), *edges, directed, is_numbered=True)
+    return found if directed else even_loops(found)

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -59,12 +60,11 @@ def read_pajek(data: bytes, options: Options) -> Contents:
             described.setdefault(node, {})[title] = (
                 int(cell) if cell.isdecimal() else to_number(cell)
             )
-    ends, weights, attributes, directed = array("i"), array("d"), {}, False
+    ends, weights, attributes, undirected = array("i"), array("d"), {}, []
     is_weighted = uses_weights(options.weight)
     for section in sections:
-        are_arcs = not section.name.startswith("*edges")
         for line, pair, text, values in _links(section, node_count, first_mode):
-            directed |= are_arcs  # Pajek saves an empty *Arcs section in undirected networks.
+            undirected.append(section.name.startswith("*edges"))
             if values:
                 attributes[len(weights)] = values
             ends.extend(pair)
@@ -72,8 +72,9 @@ def read_pajek(data: bytes, options: Options) -> Contents:
     sources, targets = np.asarray(ends[::2]), np.asarray(ends[1::2])
     is_two_mode = first_mode and ((sources < first_mode) != (targets < first_mode)).all()
     sides = np.arange(node_count) >= first_mode if is_two_mode else None
-    edges = sources, targets, np.asarray(weights), directed
-    return Contents(nodes, *edges, described, attributes, sides=sides, is_numbered=True)
+    edges = sources, targets, np.asarray(weights), not all(undirected)
+    found = Contents(nodes, *edges, described, attributes, sides=sides, is_numbered=True)
+    return replace(found, undirected=np.array(undirected) if found.directed else None)
 
 
 def _choose_network(data: bytes, number: int | None) -> tuple[list[_Section], dict[str, list[str]]]:

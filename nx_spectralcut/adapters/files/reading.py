@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.files import attributed, edge_lists, matrix_files, numbered
+from nx_spectralcut.adapters.converted import two_sides
+from nx_spectralcut.adapters.files import attributed, edge_lists, matrix_files, numbered, parquet
 from nx_spectralcut.adapters.files.contents import Contents, Options
-from nx_spectralcut.adapters.files.fields import ParquetTable
 from nx_spectralcut.adapters.files.layout import split_header
 from nx_spectralcut.adapters.files.markup import read_markup
 from nx_spectralcut.adapters.files.pajek import read_pajek
@@ -25,7 +25,7 @@ _OPENING_BYTES = 4096
 
 
 class _Format(NamedTuple):
-    read: Callable[[bytes, Options], Contents]
+    read: Callable[[Any, Options], Contents]
     suffixes: str = ""
     opening: bytes | None = None  # A pattern that gives it away under any other extension.
     options: str = ""  # Those that apply, besides the weight and the encoding.
@@ -34,7 +34,9 @@ class _Format(NamedTuple):
 
 _FORMATS = {
     "edgelist": _Format(edge_lists.read_text, options="columns header delimiter bipartite"),
-    "parquet": _Format(edge_lists.read_parquet, ".parquet .pq", None, "columns bipartite", False),
+    "parquet": _Format(
+        edge_lists.read_parquet, ".parquet .pq .parq", rb"\APAR1\x15", "columns bipartite", False
+    ),
     "matrix": _Format(matrix_files.read_grid, options="header delimiter bipartite"),
     "mtx": _Format(matrix_files.read_market, ".mtx .mm", rb"^%+ ?MatrixMarket\s", "bipartite"),
     "npz": _Format(matrix_files.read_npz, ".npz", None, "bipartite", False),
@@ -77,7 +79,7 @@ def read_graph(
     Parameters
     ----------
     path : str or path
-        It may end in ``.gz``, ``.bz2`` or ``.xz``.
+        A file, which may end in ``.gz``, ``.bz2`` or ``.xz``, or a folder of Parquet files.
     format : str, optional
         One of "edgelist", "parquet", "matrix", "mtx", "npz", "gml", "graphml", "gexf", "json",
         "sif", "pajek", "metis" and "dimacs". By default the extension decides, then the content.
@@ -146,19 +148,24 @@ def read_file(path: Path, options: Options) -> tuple[SpectralGraph, Contents]:
     if columns is not None and (isinstance(columns, str) or len(columns) != 2):
         raise nx.NetworkXError(f"columns must be two names or numbers, not {columns!r}")
     with naming_file(path):
-        data = read_bytes(path)
+        data = b"" if (is_folder := path.is_dir()) else read_bytes(path)
         data = as_utf8(data, options.encoding) if options.encoding else data
-        format = format or _find_format(format_suffix(path), data)
+        format = "parquet" if is_folder else format or _find_format(format_suffix(path), data)
         known = _FORMATS[format]
         for name in "columns", "header", "delimiter", "bipartite", "network":
             if getattr(options, name) is not None and name not in known.options:
                 raise nx.NetworkXError(f"{name} does not apply to the format {format!r}")
-        found = known.read(as_utf8(data, None) if known.is_utf8 else data, options)
+        data = as_utf8(data, None) if known.is_utf8 else data
+        found = known.read(path if is_folder else data, options)
         del data  # Building the graph is the peak of memory.
+        if options.time is not None and found.times is None:
+            raise nx.NetworkXError("this kind of file gives its edges no times")
+        terms, sides = Terms(found.nodes), found.sides
+        terms.records, terms.is_ordered = found.node_attributes, found.is_ordered
+        if sides is None and "bipartite" in found.node_attributes.get(0, ()):
+            sides = two_sides(found.node_column("bipartite"))
         edges = found.sources, found.targets, found.weights, found.directed
-        terms = Terms(found.nodes)
-        terms.records = found.node_attributes
-        return snapshot_from_edges(terms, *edges, weight=weight, sides=found.sides), found
+        return snapshot_from_edges(terms, *edges, weight=weight, sides=sides), found
 
 
 def read_table(path: Path, encoding: str | None) -> Any:
@@ -166,9 +173,9 @@ def read_table(path: Path, encoding: str | None) -> Any:
     with naming_file(path):
         data = read_bytes(path)
         if data.startswith(b"PAR1"):
-            return ParquetTable(data).columns
+            return parquet.read_file(data)
         table = Table(as_utf8(data, encoding))
-        headings, rows = split_header(table.sample, Options(header=True))
+        headings, rows = split_header(table, Options(header=True))
         headings = headings or table.sample[0][1]
         if len(set(headings)) < len(headings) or not rows:
             raise nx.NetworkXError(f"expected rows under different names, but found {headings}")

@@ -56,6 +56,7 @@ def library_errors(format_name: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
+        cause = " ".join(str(cause).split())
         raise nx.NetworkXError(f"not a valid {format_name} file: {cause}") from error
 
 

@@ -1,43 +1,15 @@
 """The rules for weights and other numbers that every reader shares."""
 
 import math
-import re
 from collections.abc import Sequence
 
-import networkx as nx
-
 from nx_spectralcut.adapters.files.source import line_error
-
-DEFAULT_WEIGHT = "weight"
-WEIGHT_NAMES = ("weight", "weights", "value")
-# Numbers that tell edges apart, such as edge_id and Cytoscape's SUID, are never their weights.
-_IDENTIFIER = re.compile(r"^$|I[dD]$|(?i:(?:^|[\W_])(?:id|index|key|label))$")
+from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT, named_weight
 
 
-def named_weight(weight: str | int | None, names: Sequence[str]) -> str | None:
-    """Which of the edges' fields `weight` asks for."""
-    for wanted in () if weight is None else WEIGHT_NAMES if weight == DEFAULT_WEIGHT else [weight]:
-        if found := [name for name in names if name.casefold() == str(wanted).casefold()]:
-            return str(wanted) if wanted in found else found[0]
-    if weight not in (None, DEFAULT_WEIGHT):
-        raise nx.NetworkXError(f"the edges have no {weight!r}; they have {list(names)}")
-    return None
-
-
-def weight_question(numeric: Sequence[str | int]) -> str | None:
-    """The question that fields of numbers raise where none is named as the weight."""
-    choices = [f"weight={name!r}" for name in numeric if not _IDENTIFIER.search(str(name))]
-    if not choices:
-        return None
-    return (
-        f"nothing is named 'weight'; pass {' or '.join(choices[:12])} if that measures the "
-        "strength of an edge, or weight=None"
-    )
-
-
-def uses_weights(weight: str | int | None) -> bool:
-    """Whether to read the one, unnamed weight of a format that has no other."""
-    return named_weight(weight, [DEFAULT_WEIGHT]) is not None
+def uses_weights(weight: str | int | None, name: str = DEFAULT_WEIGHT) -> bool:
+    """Whether to read the one, unnamed number on a format's edges, which we call `name`."""
+    return named_weight(weight, [name]) is not None
 
 
 def to_number(text: str) -> float:
