@@ -15,6 +15,7 @@ from scipy.spatial.distance import cdist, pdist
 import nx_spectralcut as spectralcut
 from nx_spectralcut import plot
 from nx_spectralcut.api.description import describe_partition
+from nx_spectralcut.plot.meshes import mesh_points
 
 
 @pytest.fixture
@@ -326,3 +327,23 @@ def test_names_stand_on_the_chosen_levels_bars(ax):
     assert [text.get_position() for text in ax.texts] == [(15, found.chosen), (35, found.chosen)]
     assert texts(ax)[0] == "large"
     assert 4 < len(texts(ax)[1]) < 25
+
+
+@pytest.mark.parametrize("strays", [0, 3])
+def test_a_mesh_is_drawn_in_its_own_shape(ax, strays):
+    G = nx.grid_2d_graph(24, 10)
+    G.add_nodes_from(range(strays))
+    plot.communities(G, np.arange(len(G)) // 60, ax)
+    *edges, nodes = ax.collections
+    lines = np.concatenate([kind.get_segments() for kind in edges])
+    lengths = np.linalg.norm(lines[:, 0] - lines[:, 1], axis=1)
+    width, height = np.ptp(lines.reshape(-1, 2), axis=0)
+    assert lines.shape == (G.number_of_edges(), 2, 2)
+    assert lengths.max() < width / 8
+    assert 1.5 < width / height < 4
+    assert pdist(nodes.get_offsets()).min() > width / 200
+
+
+@pytest.mark.parametrize("G", [nx.ring_of_cliques(30, 8), nx.random_regular_graph(4, 2000, seed=0)])
+def test_even_degrees_alone_make_no_mesh(G):
+    assert mesh_points(spectralcut.SpectralGraph(G).signed) is None

@@ -52,11 +52,11 @@ def discs(ax: "Axes", centres: Array, radii: Floats, zorder: int = 2, **style: A
     ax.add_collection(EllipseCollection(2 * radii, 2 * radii, 0, units="xy", **style), False)
 
 
-def arcs(ax: "Axes", starts: Array, ends: Array, **style: Any) -> None:
+def arcs(ax: "Axes", starts: Array, ends: Array, *, bent: bool = True, **style: Any) -> None:
     """Slightly bent, so that a line does not seem to end at each node that it passes."""
     from matplotlib.collections import LineCollection
 
-    along = np.linspace(0, 1, 12)
+    along = np.linspace(0, 1, 12 if bent else 2)
     curves = starts[:, None] + (ends - starts)[:, None] * (along + 0.3j * along * (1 - along))
     ax.add_collection(LineCollection(list(pairs(curves)), zorder=1, **style), False)
 

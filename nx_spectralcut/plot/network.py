@@ -13,6 +13,7 @@ from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
 from nx_spectralcut.plot import marks
 from nx_spectralcut.plot.canvas import INK, MUTED, are_strays, axes, usual_colours
 from nx_spectralcut.plot.layout import arrange_parts, place_discs, seat_nodes
+from nx_spectralcut.plot.meshes import mesh_points
 from nx_spectralcut.plot.options import Namer, read_colours, read_labels, read_names, read_points
 from nx_spectralcut.quality.cohesion import leading_members, within_parts
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 # Past these counts, more marks only hide one another.
 _MOST_NODES = 25_000
-_MOST_EDGES = 10_000
+_MOST_EDGES, _MOST_MESH_EDGES = 10_000, 100_000
 _MOST_PLACED = 400
 _MOST_IN_LEGEND = 18
 _LINKS_PER_BUBBLE = 3
@@ -93,8 +94,9 @@ def communities(
     connected nodes, as far as there is room. Small parts that no edge joins to the rest are grey,
     and stand in rows at the foot. Negative edges are dashed.
 
-    Above 25,000 nodes and without `pos`, the largest parts are drawn as bubbles instead. Each
-    carries its label, its leading member and its size, as `describe_partition` gives them.
+    Without `pos`, a mesh or a road map is drawn in its own shape, which its edges imply. Any other
+    graph of over 25,000 nodes is drawn as bubbles for its largest parts. Each carries its label,
+    its leading member and its size, as `describe_partition` gives them.
 
     Parameters
     ----------
@@ -126,7 +128,7 @@ def communities(
 
     Notes
     -----
-    At most 10,000 edges are drawn: the heaviest, and a sample among equals.
+    At most 10,000 edges are drawn, or 100,000 of a mesh: the heaviest, and a sample among equals.
 
     Examples
     --------
@@ -147,7 +149,8 @@ def communities(
     if not len(snapshot):
         return ax
     scene = _set_scene(snapshot, membership, ids, labels, names, colors)
-    points = None if pos is None else read_points(pos, snapshot.terms.nodes)
+    mesh = mesh_points(scene.graph) if pos is None else None
+    points = mesh if pos is None else read_points(pos, snapshot.terms.nodes)
     by_node = points is not None or len(snapshot) <= _MOST_NODES
     if legend:
         _add_legend(ax, scene, has_negative_edges=by_node and bool(snapshot.matrix.negative))
@@ -155,7 +158,7 @@ def communities(
         _draw_bubbles(ax, scene)
         return ax
     places = _lay_out(ax, scene) if points is None else _fit(ax, points)
-    _draw_edges(ax, scene, snapshot.signed, places)
+    _draw_edges(ax, scene, snapshot.signed, places, is_mesh=mesh is not None)
     _name_nodes(ax, scene, places.points, _draw_nodes(ax, scene, places))
     return ax
 
@@ -195,11 +198,14 @@ def _fit(ax: "Axes", points: Array) -> _Places:
     return _Places(points, units, marks.frame(ax, points, units))
 
 
-def _draw_edges(ax: "Axes", scene: _Scene, signed: Graph, places: _Places) -> None:
+def _draw_edges(
+    ax: "Axes", scene: _Scene, signed: Graph, places: _Places, *, is_mesh: bool
+) -> None:
     sources, targets = signed.rows(), signed.neighbours
     # Shuffled, so that edges of equal weight are thinned evenly.
     edges = np.random.default_rng(0).permutation(np.flatnonzero(sources < targets))
-    edges = edges[np.argsort(np.abs(signed.weights[edges]), kind="stable")[-_MOST_EDGES:]]
+    most = _MOST_MESH_EDGES if is_mesh else _MOST_EDGES
+    edges = edges[np.argsort(np.abs(signed.weights[edges]), kind="stable")[-most:]]
     sources, targets, weights = sources[edges], targets[edges], signed.weights[edges]
     starts, ends, owners = places.points[sources], places.points[targets], scene.labels[sources]
     widths = np.sqrt(np.abs(weights) / np.median(np.abs(weights))) if len(edges) else weights
@@ -215,7 +221,8 @@ def _draw_edges(ax: "Axes", scene: _Scene, signed: Graph, places: _Places) -> No
         if kind.any():
             # The more ink the edges of a kind would take, the fainter each is.
             alpha = np.clip(boldness / np.sqrt(inks[kind].sum() or 1.0), 0.04, 0.6)
-            marks.arcs(ax, starts[kind], ends[kind], linewidths=widths[kind], alpha=alpha, **style)
+            ink = style | {"linewidths": widths[kind], "alpha": 1.0 if is_mesh else alpha}
+            marks.arcs(ax, starts[kind], ends[kind], bent=not is_mesh, **ink)
 
 
 def _draw_nodes(ax: "Axes", scene: _Scene, places: _Places) -> Floats:
