@@ -60,6 +60,22 @@ def test_lfr_communities_are_found():
     assert min(f1(local_community(S, [v]), G.nodes[v]["community"]) for v in range(30)) > 0.9
 
 
+@pytest.mark.parametrize("seed", [10, 11])
+def test_sparse_communities_are_found_whole_and_not_as_twigs(seed):
+    rng = np.random.default_rng(seed)
+    topics = [nx.dual_barabasi_albert_graph(50, 1, 3, 0.6, seed=rng) for _ in range(10)]
+    G = nx.disjoint_union_all(topics)
+    G.add_edges_from(rng.integers(500, size=(60, 2)).tolist())
+    S = SpectralGraph(G)
+    scores = [f1(local_community(S, v), range(v - v % 50, v - v % 50 + 50)) for v in range(500)]
+    assert np.mean(scores) > 0.75
+
+
+def test_the_seed_picks_the_neighbours_that_are_compared():
+    S = SpectralGraph(nx.random_geometric_graph(1500, 0.1, seed=0))
+    assert any(local_community(S, v, seed=0) != local_community(S, v, seed=1) for v in range(20))
+
+
 def test_on_a_grid_the_answer_is_a_compact_patch():
     found = local_community(nx.grid_2d_graph(60, 60), (30, 30))
     assert 9 <= len(found) <= 100

@@ -28,10 +28,10 @@ def local_community(G: Any, sources: Any, *, weight: Any = "weight", seed: Any =
 
     .. math:: \phi(S) = \frac{\operatorname{cut}(S)}{\operatorname{vol}(S)}
 
-    is not clearly bettered while the set grows to a few times its edges [1]_. Each weight is first
-    multiplied by the similarity of its two ends' neighbourhoods [2]_, since an edge inside a
-    community closes more triangles than one that leaves it. Nodes that have no neighbour outside
-    the set then join it.
+    is not clearly bettered while the set grows to a few times its edges [1]_. Twigs are easy
+    to cut off, so a set with few cycles is penalised. Each weight is first multiplied by the
+    overlap of its two ends' neighbourhoods [2]_, since an edge inside a community closes more
+    triangles than one that leaves it. Nodes that have no neighbour outside the set then join it.
 
     Parameters
     ----------

@@ -13,15 +13,19 @@ from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, push
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 
-# A set is the answer if none is better before the search has this many times its edges.
-_LOOK_AHEAD = 6
+# A set is the answer if none is better before the search has this many times its entries, and
+# at least so many. Few edges leave a twig, only because it has few.
+_LOOK_AHEAD, _LEAST_ENTRIES = 6, 2000
 # From this conductance up, a set counts only if growing on raised the conductance by `_RISE`.
 # Otherwise it is a chance dip, on the way through a community that is large and sparse.
 _WEAK = 0.5
 _RISE = 0.08
 # What e times as many nodes must take off the conductance. Without a price, a set would take in
 # every fringe, and on a mesh it would never stop.
-_PRICE = 0.125
+_PRICE = 0.08
+# What is added to the conductance of a tree, which is as easy to cut inside as to cut off. It
+# falls quickly as cycles knit a set together.
+_TREE_PENALTY = 0.6
 # The rest of the graph is no more than fringe to a set that has this share of all edges.
 _MOST_OF_GRAPH = 0.9
 # Shared neighbours are counted among this many, so that an edge to a hub costs what any does.
@@ -36,11 +40,13 @@ _TOTALS = np.dtype(
         ("queued", np.int64),
         ("size", np.int64),
         ("entries", np.int64),  # In the members' rows.
+        ("inner_edges", np.int64),
         ("volume", float),
         ("inside", float),  # The part of the volume that leads to members.
         ("best_size", np.int64),
         ("best_entries", np.int64),
         ("best_conductance", float),
+        ("best_score", float),
         ("is_confirmed", bool),
     ],
     align=True,
@@ -124,7 +130,7 @@ def _edge_count(graph: Graph, node: int) -> int:
 
 @subroutine
 def _similarity(graph: Graph, marks: Indices, node: int, other: int, seed: int) -> float:
-    """The cosine between two adjacent nodes' neighbourhoods, of which the first is marked."""
+    """The share of the smaller of two neighbourhoods that is in both. The first is marked."""
     own, count = _edge_count(graph, node), _edge_count(graph, other)
     first, step, mask = int(graph.starts[other]), 1, len(marks) - 1
     if count > _SAMPLE:
@@ -135,7 +141,7 @@ def _similarity(graph: Graph, marks: Indices, node: int, other: int, seed: int) 
         neighbour = graph.neighbours[np.uint32(entry)]
         shared += marks[np.uint32(neighbour & mask)] == neighbour
     # Each of the two is in its own neighbourhood, and in the other's.
-    return (min(shared * step, own - 1, count - 1) + 2) / math.sqrt((own + 1) * (count + 1))
+    return min((shared * step + 2) / (min(own, count) + 1), 1.0)
 
 
 @subroutine
@@ -163,6 +169,7 @@ def _admit(
         slot = search.table[cell]
         if search.ranks[slot]:
             totals.inside += strength
+            totals.inner_edges += 1
             continue
         search.ties[slot] += strength
         if slot >= source_count:
@@ -179,12 +186,15 @@ def _judge(totals: Any, share: float) -> None:
     """Compare the members, who have this `share` of the graph's edges, with the best set so far."""
     # Dividing by the rest's share keeps a set from looking good only for being most of the graph.
     conductance = (1.0 - totals.inside / totals.volume) / (1.0 - share)
+    cycles = max(totals.inner_edges - totals.size + 1, 0)
+    score = conductance + _TREE_PENALTY / (1 + cycles / max(totals.size - 1, 1)) ** 3
     growth = totals.size / max(totals.best_size, 1)
-    is_better = conductance + _PRICE * math.log(growth) < totals.best_conductance
+    is_better = score + _PRICE * math.log(growth) < totals.best_score
     has_lapsed = totals.entries > _LOOK_AHEAD * totals.best_entries and not totals.is_confirmed
     if is_better or has_lapsed or not totals.best_size:
         totals.best_size, totals.best_entries = totals.size, totals.entries
-        totals.best_conductance, totals.is_confirmed = conductance, conductance < _WEAK
+        totals.best_conductance, totals.best_score = conductance, score
+        totals.is_confirmed = conductance < _WEAK
     elif conductance > totals.best_conductance + _RISE:
         totals.is_confirmed = True
 
@@ -200,7 +210,7 @@ def _grow(graph: Graph, search: _Search, record: Array, source_count: int, seed:
             totals.queued = drop_top(search.queue, totals.queued)
             continue
         entries = totals.entries + _edge_count(graph, search.nodes[slot])
-        if totals.is_confirmed and entries > _LOOK_AHEAD * totals.best_entries:
+        if totals.is_confirmed and entries > max(_LOOK_AHEAD * totals.best_entries, _LEAST_ENTRIES):
             break
         if source_count + entries >= len(search.queue.keys) or totals.entries > pause:
             return source_count + entries
