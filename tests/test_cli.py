@@ -14,7 +14,7 @@ import networkx as nx
 import pytest
 
 import nx_spectralcut
-from nx_spectralcut.cli import main
+from nx_spectralcut.cli import commands, main
 from nx_spectralcut.cli.conflicts import CUT_METHODS
 
 CLIQUES = [["=1+1", "007", "NA", "Zoë", "a,b"], ["v", "w", "x", "y"]]
@@ -194,8 +194,8 @@ def test_truth_for_other_nodes_is_compared_where_it_can_be(run, folder):
     (folder / "truth.txt").write_text("007 a\nNA b\nv a\nw b\nstranger a\n")
     output, errors = run("score g.csv parts.csv --truth truth.txt --json")
     assert json.loads(output)["variation_of_information"] == pytest.approx(2)
-    assert "line 5: the graph has no node 'stranger'" in errors
-    assert "comparing 4 of 9 nodes" in errors
+    assert "truth.txt: the graph has no node 'stranger'" in errors
+    assert "covers 4 of 9 nodes" in errors
 
 
 def test_select_k(run, folder):
@@ -262,6 +262,11 @@ def test_a_fringe_cut_is_one_line_of_warning(run):
         ("partition g.csv --method qr", 2, "needs -k"),
         ("partition g.csv -k 2 --method qr --resolution 2", 2, "not both"),
         ("partition g.csv -k 2 --method qr --initial parts.csv", 2, "--initial does not apply"),
+        ("partition g.csv -k 2 --method communities --imbalance 1", 2, "--imbalance does not"),
+        ("partition g.csv -k 2 --node-weight words.csv", 1, "words.csv: node '=1+1' weighs 'x'"),
+        ("partition two.graph -k 2 --imbalance 0.1", 1, "two.graph: its nodes have several"),
+        ("score g.csv parts.csv --shares 1 2 3", 1, "2 positive numbers"),
+        ("report g.csv -o r.html --attributes years.csv", 1, "years.csv: expected a header"),
         ("local g.csv nobody", 1, "no node 'nobody'"),
         ("compare parts.csv g.csv", 1, "g.csv: give it a header"),
         ("hierarchy g.csv -o g.csv", 2, "would overwrite the input"),
@@ -294,6 +299,8 @@ def test_errors_are_one_line(run, folder, line, status, message):
     (folder / "times.txt").write_text("".join(f"{n}00 {n} {n % 6 + 1}\n" for n in range(1, 7)))
     (folder / "ratings.csv").write_text("user,item\n1,2\n2,2\n")
     (folder / "surrogate.json").write_text(r'{"nodes": [{"id": "\ud800"}], "links": []}')
+    (folder / "two.graph").write_text("2 1 010 2\n1 1 2\n1 1 1\n")
+    (folder / "words.csv").write_text(TABLE.replace(",0", ",x").replace(",1", ",y"), "utf-8")
     (folder / "empty.net").write_text("*Vertices 0\n")
     (folder / "short.csv").write_text(TABLE.removesuffix("y,1\n"), encoding="utf-8")
     (folder / "long.csv").write_text(TABLE + "z,1\n", encoding="utf-8")
@@ -428,11 +435,64 @@ def test_memberships(run, folder, command):
     assert likely == list(csv.reader(io.StringIO(TABLE)))[1:]
 
 
-def test_the_routed_bound_is_stronger_on_a_path(run, folder):
+def test_score_routes_where_that_is_quick_and_otherwise_says_how(run, folder, monkeypatch):
+    def score(flag=""):
+        output, errors = run(f"score path.txt halves.csv --json {flag}")
+        return json.loads(output)["lower_bound"], errors
+
     nx.write_edgelist(nx.path_graph(60), folder / "path.txt", data=False)
     run("partition path.txt -k 2 --method multilevel -o halves.csv")
-    plain, routed = (
-        json.loads(run(f"score path.txt halves.csv --json {flag}")[0])
-        for flag in ("", "--bound routed")
-    )
-    assert 3 * plain["lower_bound"] < routed["lower_bound"] <= routed["mncut"]
+    plain, routed = score("--bound spectral"), score()
+    assert 3 * plain[0] < routed[0] <= 2 / 59
+    assert plain[1] == routed[1] == ""
+    monkeypatch.setattr(commands, "_QUICK_ROUTING", 0)
+    assert score("--bound routed") == routed
+    assert score()[0] == plain[0]
+    assert "--bound routed" in score()[1]
+
+
+def test_a_node_attribute_serves_as_labels(run):
+    G = nx.karate_club_graph()
+    nx.set_node_attributes(G, {node: node % 2 for node in range(10)}, "odd")
+    nx.write_graphml(G, "g.graphml")
+    result = json.loads(run("score g.graphml club --truth club --json --no-bound")[0])
+    assert (result["sizes"], result["adjusted_rand"]) == ([17, 17], 1)
+    assert "compared_nodes 10" in " ".join(run("score g.graphml club --truth odd")[0].split())
+    assert "['club', 'odd']" in run("score g.graphml club --truth clubs", status=1)[1]
+    assert "odd: node '10' is missing" in run("score g.graphml odd", status=1)[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "labels", "imbalance"),
+    [
+        ("-k 2 --imbalance 0", "100000", 0),
+        ("-k 2 --no-node-weight", "000111", 0),
+        ("-k 2 --node-weight last.csv", "000001", 0),
+        ("--shares 3 7", "111000", 0),
+        ("--shares 0.09 0.91 --imbalance 0.2", "111110", 0.1 / 0.09 - 1),
+    ],
+)
+def test_balanced_parts_of_a_metis_file(run, folder, options, labels, imbalance):
+    (folder / "path.graph").write_text("6 5 010\n5 2\n1 1 3\n1 2 4\n1 3 5\n1 4 6\n1 5\n")
+    (folder / "last.csv").write_text("node,cost\n1,1\n2,1\n3,1\n4,1\n5,1\n6,5\n")
+    found = json.loads(run(f"partition path.graph {options} -o parts.csv --json")[0])
+    assert "".join(row[-1] for row in (folder / "parts.csv").read_text().split()[1:]) == labels
+    flags = options.removeprefix("-k 2").split("--imbalance")[0]
+    scored = json.loads(run(f"score path.graph parts.csv {flags} --no-bound --json")[0])
+    assert found["edge_cut"] == scored["edge_cut"] == 1
+    assert found["imbalance"] == scored["imbalance"] == pytest.approx(imbalance)
+
+
+def test_report(run, folder):
+    pytest.importorskip("jinja2")
+    G = nx.karate_club_graph()
+    nx.write_graphml(G, "g.graphml")
+    run("report g.graphml -o r.html")
+    page = (folder / "r.html").read_text(encoding="utf-8")
+    assert "Mr. Hi" in page
+    assert "spectralcut report g.graphml -o r.html" in page
+    rows = "".join(f"{club == 'Officer'};{node}\n" for node, club in G.nodes(data="club"))
+    (folder / "people.csv").write_text("left the club;Id\n" + rows)
+    run("report g.graphml -o r.html --parts club --attributes people.csv --title Quarrel")
+    page = (folder / "r.html").read_text(encoding="utf-8")
+    assert all(text in page for text in ("left the club", "Quarrel</h1>", "Officer"))

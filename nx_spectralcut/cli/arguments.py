@@ -1,9 +1,11 @@
 """The command line's grammar."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+import shlex
+import sys
+from argparse import Action, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from nx_spectralcut import __version__
 from nx_spectralcut.cli.conflicts import CUT_METHODS, GRAPH_SUFFIXES, METHOD_OPTIONS, conflicts
@@ -29,6 +31,7 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
         command.add_argument("--json", action="store_true", help="print the result as JSON")
         command.add_argument("--threads", type=int, metavar="N", help="use at most N threads")
     options = parser.parse_args(argv)
+    options.line = shlex.join(["spectralcut", *(sys.argv[1:] if argv is None else argv)])
     if conflict := next(conflicts(options), None):
         commands.choices[options.command].error(conflict)
     return options
@@ -41,7 +44,6 @@ def _partition(parser: ArgumentParser) -> None:
     add(
         "--method",
         choices=METHOD_OPTIONS,
-        default="communities",
         metavar="METHOD",
         help="communities (the default), or for the lowest normalized cut: "
         + ", ".join([*CUT_METHODS, "spectral-rounding"]),
@@ -55,6 +57,10 @@ def _partition(parser: ArgumentParser) -> None:
     add("--min-size", type=int, metavar="N", help="the fewest nodes in a part")
     add("--max-size", type=int, metavar="N", help="the most nodes in a part")
     add("--fixed", type=Path, metavar="LABELS", help="a table of nodes whose part is known")
+    balanced = parser.add_argument_group("balanced parts with the least edge cut, as in METIS")
+    slack = "how far a part may exceed its share (default: 0.03)"
+    balanced.add_argument("--imbalance", type=float, metavar="X", help=slack)
+    _weights_and_shares(balanced)
     _results(parser, "the partition", "the graph, coloured by community")
     on_dask = parser.add_argument_group("if FILE is a folder of Parquet files, which Dask reads")
     add = on_dask.add_mutually_exclusive_group().add_argument
@@ -65,14 +71,14 @@ def _partition(parser: ArgumentParser) -> None:
 def _score(parser: ArgumentParser) -> None:
     _graph_file(parser)
     add = parser.add_argument
-    add("parts", type=Path, metavar="PARTS", help="a table of each node and its part")
-    add("--truth", type=Path, metavar="LABELS", help="a table of known labels to compare with")
+    add("parts", type=Path, metavar="PARTS", help="a table of nodes and parts, or a node attribute")
+    add("--truth", type=Path, metavar="LABELS", help="known labels: a table, or a node attribute")
     bounds = parser.add_mutually_exclusive_group()
     bounds.add_argument(
         "--bound",
         choices=("spectral", "routed"),
-        default="spectral",
-        help="routed is slower, and far stronger on meshes and roads",
+        default="auto",
+        help="routed is slower and far stronger, and is the default where it takes seconds",
     )
     bounds.add_argument(
         "--no-bound",
@@ -81,6 +87,7 @@ def _score(parser: ArgumentParser) -> None:
         const=None,
         help="skip what needs eigenvectors",
     )
+    _weights_and_shares(parser)
     _tables(parser)
 
 
@@ -113,6 +120,17 @@ def _local(parser: ArgumentParser) -> None:
     _seed_and_quiet(parser)
 
 
+def _report(parser: ArgumentParser) -> None:
+    _graph_file(parser)
+    add = parser.add_argument
+    _saves(parser, "-o --output", ("", ".html", ".htm"), "the page").required = True
+    add("--parts", type=Path, metavar="LABELS", help="describe this partition, and find none")
+    described = "a table, or node attributes with commas between (default: FILE's own)"
+    add("--attributes", type=Path, metavar="TABLE", help=described)
+    add("--title", help="the heading (default: FILE's name)")
+    _seed_and_quiet(parser)
+
+
 def _compare(parser: ArgumentParser) -> None:
     for name in "a", "b":
         parser.add_argument(
@@ -142,6 +160,7 @@ COMMANDS = {
     "select-k": ("compare numbers of parts, and choose one", _select_k),
     "hierarchy": ("find communities at every scale, and print a column for each", _hierarchy),
     "local": ("find the community around some nodes", _local),
+    "report": ("write a page on the communities, to send to a colleague", _report),
     "compare": ("score how far two partitions agree, and match their parts", _compare),
     "segment": ("cut a picture into segments, and save each pixel's segment", _segment),
 }
@@ -149,11 +168,12 @@ COMMANDS = {
 
 def _saves(
     parser: ArgumentParser, flags: str, suffixes: Sequence[str], what: str, extra: str = ""
-) -> None:
+) -> Action:
     """An option that names a file to write, for which the package's `extra` may be needed."""
     explanation = f"save {what}, as {' or '.join(filter(None, suffixes))}"
     option = parser.add_argument(*flags.split(), type=Path, metavar="OUT", help=explanation)
     parser.get_default("destinations")[option.dest] = suffixes, extra
+    return option
 
 
 def _plot(parser: ArgumentParser, drawn: str) -> None:
@@ -165,6 +185,15 @@ def _results(parser: ArgumentParser, saved: str, drawn: str) -> None:
     _plot(parser, drawn)
     _tables(parser)
     _seed_and_quiet(parser)
+
+
+def _weights_and_shares(parser: Any) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    given = "a table, or a node attribute (default: a METIS file's own, or 1)"
+    add("--node-weight", type=Path, metavar="WEIGHTS", help=given)
+    add("--no-node-weight", dest="node_weight", action="store_const", const=False, help="1 each")
+    shares = "each part's share of the weight (default: equal)"
+    parser.add_argument("--shares", type=float, nargs="+", metavar="SHARE", help=shares)
 
 
 def _effort(parser: ArgumentParser) -> None:

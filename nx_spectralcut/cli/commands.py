@@ -11,12 +11,14 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
+import networkx as nx
+
 import nx_spectralcut as spectralcut
 from nx_spectralcut.adapters.files.partition_tables import partition_csv, read_free_labels
-from nx_spectralcut.adapters.files.source import naming_file
-from nx_spectralcut.cli.conflicts import METHOD_OPTIONS, is_for_dask
+from nx_spectralcut.cli.conflicts import METHOD_OPTIONS, is_balanced, is_for_dask
 from nx_spectralcut.cli.folders import partition_folder
 from nx_spectralcut.cli.inputs import read_input
+from nx_spectralcut.cli.node_tables import node_table, own_traits
 from nx_spectralcut.cli.results import (
     Result,
     as_text,
@@ -25,12 +27,19 @@ from nx_spectralcut.cli.results import (
     save_partition,
     save_plot,
     save_tables,
+    save_text,
 )
 from nx_spectralcut.cli.segment import segment as segment
-from nx_spectralcut.cli.summary import summarise
+from nx_spectralcut.cli.summary import balance, summarise
 from nx_spectralcut.graph.support import support
 
 _DEFAULT_K_MAX = 12
+# Routing's work goes as (nodes + edges + base) * (k + a few more vectors). This much takes seconds.
+_ROUTING_BASE, _ROUTING_K, _QUICK_ROUTING = 20_000, 16, 6_000_000
+_ROUTING_ADVICE = (
+    "This is the quick bound, so the ratio may be far too high. --bound routed proves more, "
+    "and takes longer at this size.\n"
+)
 
 
 def partition(options: Namespace) -> Result:
@@ -40,14 +49,23 @@ def partition(options: Namespace) -> Result:
         return partition_folder(options, partial(find, **keywords))
     network = read_input(options)
     if options.fixed:
-        keywords["fixed"] = network.read_labels(options.fixed)
+        keywords["fixed"] = network.strict_labels(options.fixed)
     if options.initial:
-        keywords["initial"] = network.read_known_labels(options.initial)
+        keywords["initial"] = network.known_labels(options.initial).known
+    weights = None
+    if is_balanced(options):
+        if options.node_weight is None and network.has("weight_2"):
+            raise nx.NetworkXError("its nodes have several weights; choose one with --node-weight")
+        weights = network.node_weights(options.node_weight)
+        keywords["node_weight"] = dict(zip(network.graph, weights.tolist(), strict=True))
     parts = find(network.graph, **keywords)
     save_partition(options, network, parts)
     if options.plot:
         save_plot(options.plot, partial(draw_network, network, parts))
-    facts, labels = summarise(network, parts) | {"method": options.method}, network.labels(parts)
+    facts, labels = summarise(network, parts), network.labels(parts)
+    if options.method != "communities":
+        facts |= balance(network, parts, weights, options.shares)
+    facts["method"] = options.method
     if not options.json:
         table = "" if options.output else partition_csv(network.contents, labels)
         return Result(table, facts, as_text(facts))
@@ -58,21 +76,27 @@ def partition(options: Namespace) -> Result:
 
 def score(options: Namespace) -> Result:
     network = read_input(options)
-    labels = network.read_labels(options.parts)
-    with naming_file(options.parts):
-        parts = network.members(network.labels(labels))
-    facts = summarise(network, parts)
-    truth = network.read_truth(options.truth) if options.truth else {}
-    if options.bound and facts["mncut"] is not None:
-        certificate = spectralcut.certify_partition(network.graph, parts, bound=options.bound)
+    labels, G, advice = network.partition(options.parts), network.graph, ""
+    facts = summarise(network, labels)
+    facts |= balance(network, labels, network.node_weights(options.node_weight), options.shares)
+    if options.truth:
+        truth, unknown = network.known_labels(options.truth)
+        network.warn_of_strangers(options.truth, [name for _, name in unknown], truth)
+        found = spectralcut.compare_partitions(labels, truth)
+        facts["compared_nodes"] = found.shared
+        for name in "variation_of_information", "adjusted_mutual_information", "adjusted_rand":
+            facts[name] = getattr(found, name)
+    if (bound := options.bound) and facts["mncut"] is not None:
+        if bound == "auto":
+            work = (facts["nodes"] + facts["edges"] + _ROUTING_BASE) * (facts["k"] + _ROUTING_K)
+            bound = "routed" if work <= _QUICK_ROUTING else "spectral"
+            advice = "" if bound == "routed" else _ROUTING_ADVICE
+        progress, facts["bound"] = _shows_progress(options), bound
+        certificate = spectralcut.certify_partition(G, labels, bound=bound, progress=progress)
         for name in "lower_bound", "gap", "ratio", "eigengap", "max_distance":
             facts[name] = getattr(certificate, name)
-    if truth:
-        shared = {node: labels[node] for node in truth}
-        facts["compared_nodes"] = len(truth)
-        facts["variation_of_information"] = spectralcut.variation_of_information(shared, truth)
     save_tables(options, network, labels)
-    return Result(as_text(facts), facts)
+    return Result(as_text(facts), facts, advice)
 
 
 def select_k(options: Namespace) -> Result:
@@ -119,6 +143,25 @@ def local(options: Namespace) -> Result:
     output = print_or_save(options.output, network.table(members, {}))
     facts = {"size": len(members)}
     return Result(output, facts | {"nodes": members}, as_text(facts))
+
+
+def report(options: Namespace) -> Result:
+    from nx_spectralcut.plot.page import report as make_page
+
+    network, source = read_input(options), options.attributes
+    page = make_page(
+        network.graph,
+        options.parts and network.partition(options.parts),
+        attributes=node_table(network, source) if source else own_traits(network),
+        title=options.title or options.file.name,
+        command=options.line,
+        pos=network.positions(),
+        labels=network.names(),
+        seed=options.seed,
+        progress=_shows_progress(options),
+    )
+    save_text(options.output, page)
+    return Result("", {"output": str(options.output)})
 
 
 def compare(options: Namespace) -> Result:

@@ -1,4 +1,7 @@
-"""Arguments that do not go together, found before any work is done."""
+"""Arguments that do not go together, found before any work is done.
+
+Defaults that depend on other arguments are filled in on the way.
+"""
 
 import os
 from argparse import Namespace
@@ -7,16 +10,17 @@ from pathlib import Path
 
 CUT_METHODS = ("multilevel", "meila-shi", "ng-jordan-weiss", "yu-shi", "qr", "shi-malik")
 _CONSTRAINTS = ("fixed", "min_size", "max_size")
+BALANCE = ("node_weight", "imbalance", "shares")
 # The keyword arguments that each method's function takes from the command line.
 METHOD_OPTIONS = {
     "communities": ("resolution", "effort", "initial", "regularization", *_CONSTRAINTS),
     "spectral-rounding": ("scheme", "refine"),
-    **dict.fromkeys(CUT_METHODS, ("effort", "refine", *_CONSTRAINTS)),
+    **dict.fromkeys(CUT_METHODS, ("effort", "refine", *_CONSTRAINTS, *BALANCE)),
 }
 GRAPH_SUFFIXES = (".graphml", ".gexf")
 _NOT_FOR_DASK = (
     "initial fixed min_size max_size regularization plot community_table node_table memberships "
-    "format header delimiter bipartite encoding network"
+    "format header delimiter bipartite encoding network node_weight imbalance shares"
 )
 
 
@@ -38,6 +42,10 @@ def is_for_dask(options: Namespace) -> bool:
     )
 
 
+def is_balanced(options: Namespace) -> bool:
+    return any(getattr(options, name) is not None for name in BALANCE)
+
+
 def input_paths(options: Namespace) -> list[Path]:
     given = (value for name, value in vars(options).items() if name not in options.destinations)
     return [value for value in given if isinstance(value, Path)]
@@ -48,6 +56,9 @@ def _flag(name: str) -> str:
 
 
 def _with_method(options: Namespace) -> Iterator[str]:
+    options.method = options.method or ("multilevel" if is_balanced(options) else "communities")
+    if options.k is None and options.shares:
+        options.k = len(options.shares)
     if options.k is not None and options.resolution is not None:
         yield "give -k or --resolution, not both"
     if options.k is None and options.method != "communities":

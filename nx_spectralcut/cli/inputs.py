@@ -1,23 +1,31 @@
 """What a command reads: the graph, and tables of labels for its nodes."""
 
+import errno
+import re
 import warnings
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from itertools import filterfalse
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import networkx as nx
 import numpy as np
 
 from nx_spectralcut.adapters.files.contents import Contents, Options
-from nx_spectralcut.adapters.files.partition_tables import NodeIndex, read_labels, table_csv
+from nx_spectralcut.adapters.files.names import whole_number
+from nx_spectralcut.adapters.files.partition_tables import Labels, NodeIndex, read_labels, table_csv
 from nx_spectralcut.adapters.files.reading import read_file
 from nx_spectralcut.adapters.files.source import line_error, naming_file
-from nx_spectralcut.adapters.partitions import to_labels
+from nx_spectralcut.adapters.files.values import to_number
+from nx_spectralcut.adapters.libraries import is_missing
+from nx_spectralcut.adapters.partitions import to_named_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph
 from nx_spectralcut.cli.conflicts import GRAPH_SUFFIXES
-from nx_spectralcut.graph.record import Array
+from nx_spectralcut.graph.record import Array, Floats
+
+_PART_NUMBER = re.compile("0|[1-9][0-9]{0,8}")
 
 
 class GraphFile(NamedTuple):
@@ -28,7 +36,9 @@ class GraphFile(NamedTuple):
     encoding: str | None
 
     def labels(self, parts: Any) -> list[int]:
-        return to_labels(parts, self.graph.terms).tolist()
+        """Each node's place in a list of sets, of which some may be empty."""
+        labels, names = to_named_labels(parts, self.graph.terms)
+        return np.array(names)[labels].tolist()
 
     def members(self, labels: Sequence[int]) -> list[list[Hashable]]:
         members: list[list[Hashable]] = [[] for _ in range(max(labels) + 1)]
@@ -50,17 +60,60 @@ class GraphFile(NamedTuple):
         is_drawing = np.isfinite(points).all() and 2 * len(np.unique(points, axis=0)) > len(points)
         return points if is_drawing else None
 
-    def read_labels(self, path: Path) -> dict[Hashable, str]:
-        """A table that names nodes of the graph, and no others."""
-        known, unknown = read_labels(path, self.contents, self.encoding)
-        with naming_file(path):
+    def has(self, name: str) -> bool:
+        return name in self.contents.node_attributes.get(0, {})
+
+    def attribute(self, name: str) -> list[Any]:
+        """The values of the node attribute that an option names in place of a file."""
+        column = self.contents.node_column(name)
+        if all(value is None for value in column):
+            known = sorted(set().union(*self.contents.node_attributes.values()), key=str)
+            others = f", nor a node attribute: those are {known[:20]}" if known else ""
+            raise FileNotFoundError(errno.ENOENT, f"No such file{others}", name)
+        return column
+
+    def known_labels(self, source: Path) -> Labels:
+        """A table's labels, or else a node attribute's. If all are parts' numbers, as integers."""
+        if source.exists():
+            known, unknown = read_labels(source, self.contents, self.encoding)
+        else:
+            values = zip(self.graph, self.attribute(str(source)), strict=True)
+            texts = {node: whole_number(str(v)) for node, v in values if not is_missing(v)}
+            known, unknown = {node: text for node, text in texts.items() if text}, []
+        if not known:
+            raise nx.NetworkXError(f"{source}: it labels no node of the graph")
+        if all(map(_PART_NUMBER.fullmatch, set(known.values()))):
+            known = {node: int(label) for node, label in known.items()}
+        return Labels(known, unknown)
+
+    def strict_labels(self, source: Path) -> dict[Hashable, Any]:
+        """The same for a table that must name no other nodes than the graph's."""
+        known, unknown = self.known_labels(source)
+        with naming_file(source):
             for line, name in unknown:
                 raise line_error(line, f"the graph has no node {name!r}")
         return known
 
-    def read_known_labels(self, path: Path) -> dict[Hashable, str]:
-        """A table's labels for the graph's nodes, whatever others it has."""
-        return read_labels(path, self.contents, self.encoding).known
+    def partition(self, source: Path) -> dict[Hashable, Any]:
+        """The same again, with a label for every node."""
+        labels = self.strict_labels(source)
+        for node in filterfalse(labels.__contains__, self.graph):
+            raise nx.NetworkXError(f"{source}: node {node!r} is missing, or has a blank")
+        return labels
+
+    def node_weights(self, source: Path | Literal[False] | None) -> Floats:
+        """By default, those that a METIS file gives."""
+        if source is None and self.contents.is_numbered and self.has("weight"):
+            return np.array(self.attribute("weight"), float)
+        if not source:
+            return np.ones(len(self.graph))
+        given = self.partition(source)
+        weights = np.array([to_number(given[node]) for node in self.graph])
+        for at in np.flatnonzero(~(np.isfinite(weights) & (weights >= 0))).tolist():
+            node = self.contents.nodes[at]
+            cause = f"node {node!r} weighs {given[node]!r}, which is no number from 0 up"
+            raise nx.NetworkXError(f"{source}: {cause}")
+        return weights
 
     def find(self, names: Sequence[str]) -> list[Hashable]:
         """The nodes with these ids, or these names of the file's own."""
@@ -74,24 +127,17 @@ class GraphFile(NamedTuple):
         own = {"name": [names[node] for node in nodes]} if (names := self.names()) else {}
         return table_csv({"node": list(map(str, nodes)), **columns, **own})
 
-    def read_truth(self, path: Path) -> dict[Hashable, str]:
-        """Published labels often cover more or fewer nodes than the edges do: use those in both."""
-        truth, unknown = read_labels(path, self.contents, self.encoding)
-        if not truth:
-            raise nx.NetworkXError(f"{path}: it labels no node of the graph")
-        for line, name in unknown[:1]:
-            warnings.warn(
-                f"{path}: line {line}: the graph has no node {name!r}; "
-                f"rows left out for this reason: {len(unknown):,}",
-                stacklevel=1,
-            )
-        if len(truth) < len(self.graph):
-            warnings.warn(
-                f"{path}: node {next(node for node in self.graph if node not in truth)!r} has no "
-                f"label; comparing {len(truth):,} of {len(self.graph):,} nodes",
-                stacklevel=1,
-            )
-        return truth
+    def warn_of_strangers(
+        self, source: Path, strangers: Sequence[str], known: Collection[Hashable]
+    ) -> None:
+        """Published tables often cover more or fewer nodes than the edges do."""
+        if strangers:
+            cause = f"the graph has no node {strangers[0]!r}; rows left out: {len(strangers):,}"
+            warnings.warn(f"{source}: {cause}", stacklevel=1)
+        if len(known) < len(self.graph):
+            node = next(filterfalse(known.__contains__, self.graph))
+            cause = f"it has nothing on node {node!r}, and covers {len(known):,} of"
+            warnings.warn(f"{source}: {cause} {len(self.graph):,} nodes", stacklevel=1)
 
 
 def read_input(options: Namespace) -> GraphFile:

@@ -25,7 +25,7 @@ _NEEDS_QUOTES = re.compile(r"[;|\t\r]|^[\s#%]|^sep=", re.MULTILINE)
 _NOT_IN_TOKEN = re.compile(r"[^-.:\w]|[\xaa-\xbe\U00010000-\U0010ffff]|^$")
 
 # Each in order of precedence.
-_NODE_HEADINGS = ("node", "nodeid", "id", "vertex", "name")
+NODE_HEADINGS = ("node", "nodeid", "id", "vertex", "name")
 _LABEL_HEADINGS = ("community", "modularityclass", "cluster", "part", "class", "group", "label")
 
 
@@ -34,7 +34,7 @@ _Finder = Callable[[str], Hashable | None]
 
 
 class Labels(NamedTuple):
-    known: dict[Hashable, str]
+    known: dict[Hashable, Any]
     unknown: list[tuple[int, str]]  # The lines and names of nodes that the graph does not have.
 
 
@@ -165,7 +165,7 @@ def _find_columns(table: Table, find: _Finder) -> tuple[int, int, int, int] | No
     """The first line of data, the number of columns, and those of the nodes and the labels."""
     for position, (line, cells) in enumerate(table.sample):
         keys, below = list(map(heading_key, cells)), table.sample[position + 1 :]
-        named = [keys.index(heading) for heading in _NODE_HEADINGS if heading in keys]
+        named = [keys.index(heading) for heading in NODE_HEADINGS if heading in keys]
         labelled = [keys.index(heading) for heading in _LABEL_HEADINGS if heading in keys]
         is_node = find(cells[0]) is not None
         if named and (labelled or not is_node) and len(cells) > 1:
