@@ -176,6 +176,18 @@ def test_the_weights_that_were_used_are_the_ones_read_back(tmp_path, suffix, wei
     assert "7" in edge.values()
 
 
+@pytest.mark.parametrize("formats", [("graphml", "gexf"), ("gexf", "graphml")])
+def test_edges_among_arcs_stay_undirected_and_sides_stay_sides(tmp_path, formats):
+    (path := tmp_path / "g.net").write_text("*Vertices 4 2\n*Arcs\n1 3 2\n*Edges\n2 3 5\n2 4\n")
+    G, contents = read_file(path, Options())
+    for format in formats:
+        (path := tmp_path / f"out.{format}").write_text(export(contents, [0] * 4, format))
+        again, contents = read_file(path, Options())
+        assert contents.undirected.tolist() == [False, True, True]
+        assert again.sides.tolist() == [False, False, True, True]
+        assert (again.to_scipy_sparse_array() != G.to_scipy_sparse_array()).nnz == 0
+
+
 def test_a_gexf_file_s_own_weights_give_way_too(tmp_path):
     text = """<gexf><graph><attributes class="edge"><attribute id="0" title="Weight" type="float"/>
         </attributes><nodes><node id="a"/><node id="b"/></nodes><edges><edge source="a" target="b">

@@ -20,7 +20,7 @@ METHOD_OPTIONS = {
 GRAPH_SUFFIXES = (".graphml", ".gexf")
 _NOT_FOR_DASK = (
     "initial fixed min_size max_size regularization plot community_table node_table memberships "
-    "format header delimiter bipartite encoding network node_weight imbalance shares"
+    "format header delimiter encoding network node_weight imbalance shares"
 )
 
 
@@ -74,6 +74,8 @@ def _with_dask(options: Namespace) -> Iterator[str]:
     for name in _NOT_FOR_DASK.split():
         if getattr(options, name) is not None:
             yield f"{_flag(name)} does not apply to a folder of Parquet files"
+    if options.bipartite:
+        yield "--bipartite does not apply to a folder of Parquet files"
     if options.method in CUT_METHODS[1:]:
         yield f"--method {options.method} does not apply to a folder of Parquet files"
     if (output := options.output) and output.suffix.lower() not in ("", ".csv"):

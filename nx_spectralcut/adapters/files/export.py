@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
-from itertools import count, filterfalse
+from itertools import compress, count, filterfalse
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -66,9 +66,10 @@ def _skeleton(contents: Contents, format: str) -> Element:
     ids = list(map(str, contents.nodes))
     nodes.extend([Element("node", id=name) for name in ids])
     ends = zip(contents.sources.tolist(), contents.targets.tolist(), strict=True)
-    edges.extend(
-        [Element("edge", source=ids[source], target=ids[target]) for source, target in ends]
-    )
+    links = [SubElement(edges, "edge", source=ids[one], target=ids[other]) for one, other in ends]
+    mark = {"directed": "false"} if format == "graphml" else {"type": "undirected"}
+    for link in compress(links, () if contents.undirected is None else contents.undirected):
+        link.attrib |= mark
     return root
 
 
