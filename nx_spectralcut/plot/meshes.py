@@ -48,8 +48,9 @@ def _shape(graph: Graph) -> Array | None:
     hops **= 2
     hops -= hops.mean(axis=0)
     hops -= hops.mean(axis=1, keepdims=True)
-    squares, axes = np.linalg.eigh(hops @ hops.T)
-    x, y = axes[:, [-1, -2]].T @ hops / squares[[-1, -2], None] ** 0.25
+    x, y = np.linalg.eigh(hops @ hops.T)[1][:, [-1, -2]].T @ hops
+    # Edges are to be as long across as up.
+    x, y = (axis / np.std(axis[graph.rows()] - axis[graph.neighbours]) for axis in (x, y))
     points = x + 1j * y
     for _ in range(_SMOOTHING_STEPS):  # Hops are whole numbers, which leaves the points in bands.
         points = (points + matrix @ points / graph.degrees) / 2
