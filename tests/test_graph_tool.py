@@ -14,6 +14,7 @@ from networkx.algorithms.community.quality import NotAPartition
 
 import nx_spectralcut
 from nx_spectralcut import SpectralGraph, plot
+from nx_spectralcut.adapters.inputs import node_attributes
 from nx_spectralcut.api.description import describe_partition
 
 with warnings.catch_warnings():
@@ -256,3 +257,20 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert (tmp_path / "parts.png").exists()
     assert names["cuts"][2] == pytest.approx(2 * 10 / names["g"].num_edges())
+
+
+def test_attributes_sides_and_names():
+    rows = list(nx.davis_southern_women_graph().edges)
+    g, other = (gt.Graph(order, hashed=True, directed=False) for order in (rows, rows[::-1]))
+    women = {woman for woman, _ in rows}
+    for own in g, other:
+        own.vp["name"] = own.vp["ids"]
+    g.vp["bipartite"] = g.new_vp("int", vals=[name not in women for name in g.vp["name"]])
+    assert SpectralGraph(g).sides.tolist() == g.vp["bipartite"].a.tolist()
+    view = gt.GraphView(g, vfilt=g.get_vertices() % 2 == 0)
+    assert node_attributes(view, ["name"]) == {"name": list(g.vp["name"])[::2]}
+    parts = nx_spectralcut.multiway_ncut(g, 3)
+    assert nx_spectralcut.mncut(other, parts) == pytest.approx(nx_spectralcut.mncut(g, parts))
+    by_name = dict(zip(g.vp["name"], parts.a.tolist(), strict=True))
+    theirs = other.new_vp("int", vals=[by_name[name] for name in other.vp["name"]])
+    assert nx_spectralcut.compare_partitions(parts, theirs).adjusted_rand == 1

@@ -1,4 +1,4 @@
-"""What version 0.1.0 wrote for stored/edges.csv still opens. Never write those files again."""
+"""What earlier versions wrote for stored/edges.csv still opens. Never write those files again."""
 
 import json
 import pickle
@@ -37,3 +37,23 @@ def test_a_pickled_snapshot():
     snapshot = pickle.loads((STORED / "snapshot.pickle").read_bytes())
     assert sc.spectral_communities(snapshot) == sc.multiway_ncut(snapshot, 2) == PARTS
     assert 0 < sc.mncut_lower_bound(snapshot, 2) < sc.mncut(snapshot, PARTS) == pytest.approx(MNCUT)
+
+
+@pytest.mark.skipif(np.__version__ < "2", reason="NumPy 2 pickled its arrays")
+@pytest.mark.parametrize(
+    ("kind", "library", "answer"),
+    [
+        ("networkx", "networkx", "list"),
+        ("matrix", "scipy", "ndarray"),
+        ("pandas", "pandas", "Series"),
+        ("anndata", "pandas", "Series"),
+        ("igraph", "igraph", "VertexClustering"),
+        ("graph_tool", "graph_tool", "VertexPropertyMap"),
+    ],
+)
+def test_a_snapshot_of_each_kind_with_its_eigenvectors(kind, library, answer):
+    pytest.importorskip(library)
+    snapshot = pickle.loads((STORED / "40a14ea" / f"{kind}.pickle").read_bytes())
+    parts = sc.multiway_ncut(snapshot, 2)
+    assert (type(parts).__name__, snapshot.shares, len(snapshot)) == (answer, None, 9)
+    assert 0 < sc.mncut_lower_bound(snapshot, 2) < sc.mncut(snapshot, parts) == pytest.approx(MNCUT)

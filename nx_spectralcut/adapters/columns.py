@@ -52,7 +52,7 @@ def as_array(column: Any) -> Array:
             return column.to_numpy(getattr(column.dtype, "numpy_dtype", None))
         if column.dtype.kind == "M":
             return column.to_numpy("datetime64[ns]")
-        return np.where(column.isna(), None, column.to_numpy(object))
+        return column.astype(object).where(column.notna(), None).to_numpy()
     return column.to_numpy()
 
 

@@ -76,7 +76,7 @@ def choose_columns(
     columns = None if ends is None else list(map(column, ends))
     options = Options(None, chosen, columns, header=True, bipartite=bipartite)
     try:
-        index = getattr(table.columns[0], "index", None) if table.columns else None
+        index: Any = getattr(table.columns[0], "index", None) if table.columns else None
         if is_guess and hasattr(index, "names") and (any(index.names) or index.dtype.kind != "i"):
             raise nx.NetworkXError("the table's rows have names, so they may not be edges")
         return judge(table, options)

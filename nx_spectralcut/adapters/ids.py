@@ -1,11 +1,14 @@
 """From a table's two columns of ids to numbered nodes."""
 
+import sys
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
+from nx_spectralcut.adapters.columns import as_array
 from nx_spectralcut.adapters.libraries import is_missing
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.graph.record import Array
@@ -18,17 +21,24 @@ def number_ids(columns: Sequence[Any]) -> tuple[list[Any], Array]:
     Those are pandas' or Arrow's. Ids are one node if Python finds them equal, as 7 and 7.0 are.
     """
     try:
-        encoded = list(map(encode, columns))
-        distinct = Terms(list(dict.fromkeys(encoded[0][1] + encoded[1][1])))
+        codes, ids = encode(_joined(*columns))
     except (TypeError, NotImplementedError) as error:
         raise nx.NetworkXError(f"a node's id must be one number or name ({error})") from None
-    codes = np.stack([distinct.locate(ids, len(ids)).take(rows) for rows, ids in encoded])
-    order = renumber(codes, len(distinct.nodes))
-    return list(map(distinct.nodes.__getitem__, order.tolist())), codes
+    codes = codes.astype(np.int32).reshape(2, -1)
+    nodes = list(map(ids.__getitem__, renumber(codes, len(ids)).tolist()))
+    for values in (as_array(own) for own in columns if _is_float(own)):
+        if (abs(values) >= 2 / np.finfo(values.dtype).eps).any():
+            raise nx.NetworkXError(
+                f"the id {np.nanmax(abs(values))} is a float so large that it may have lost "
+                "digits; keep ids as integers or text"
+            )
+    if float in set(map(type, nodes)):
+        nodes = [int(node) if type(node) is float and node.is_integer() else node for node in nodes]
+    return nodes, codes
 
 
 def check_ids(
-    nodes: Sequence[Any], ends: Sequence[Array], titles: Sequence[Hashable], bipartite: bool = False
+    nodes: Sequence[Any], ends: Any, titles: Sequence[Hashable], bipartite: bool = False
 ) -> None:
     """Refuse a blank id, and ids that the table's types have split or merged."""
     if (kinds := set(map(type, nodes))) == {int} or (kinds == {str} and all(nodes)):
@@ -67,25 +77,38 @@ def _renumber(codes: Array, numbers: Array, order: Array) -> int:
 
 
 def encode(column: Any) -> tuple[Array, list[Any]]:
-    """A code for each row, and the value of each code."""
-    if not hasattr(column, "iloc"):
+    """A code for each value of a list or a column, and the value of each code."""
+    if hasattr(column, "dictionary_encode"):
         chunks = column.dictionary_encode(null_encoding="encode").combine_chunks()
-        codes, ids = chunks.indices.to_numpy(), chunks.dictionary.to_pylist()
-    elif column.dtype == object or getattr(column.dtype, "storage", None) == "python":
-        # pandas would compare text only up to a NUL.
-        values = column.to_numpy(object).tolist()
-        ids = list(dict.fromkeys(values))
-        codes = Terms(ids).locate(values, len(values))
-    else:
-        codes, distinct = column.factorize()
-        ids = distinct.tolist() + [None] * int(codes.min(initial=0) < 0)  # A gap's code is -1.
-    if float in set(map(type, ids)):
-        kind = str(column.dtype if hasattr(column, "iloc") else column.type).lower()
-        exact = 2**24 if kind in ("float32", "float", "float[pyarrow]") else 2**53
-        for node in (node for node in ids if type(node) is float and abs(node) >= exact):
-            raise nx.NetworkXError(
-                f"the id {node!r} is a float so large that it may have lost digits; "
-                "keep ids as integers or text"
-            )
-        ids = [int(node) if type(node) is float and node.is_integer() else node for node in ids]
-    return codes, ids
+        return chunks.indices.to_numpy(), chunks.dictionary.to_pylist()
+    if isinstance(column, list) or _has_nul(column):
+        ids = list(dict.fromkeys(column))
+        return Terms(ids).locate(column, len(column)), ids
+    codes, distinct = column.factorize()
+    if codes.min(initial=0) >= 0:
+        return codes, distinct.tolist()
+    return np.where(codes < 0, len(distinct), codes), [*distinct.tolist(), None]
+
+
+def _is_float(column: Any) -> bool:
+    kind = column.dtype if hasattr(column, "iloc") else column.type
+    return str(kind).lower().startswith(("float", "double"))
+
+
+def _has_nul(column: Any) -> bool:
+    """pandas compares Python's strings only up to a NUL."""
+    with suppress(TypeError):  # Among other objects it compares them whole.
+        if column.dtype == object or getattr(column.dtype, "storage", None) == "python":
+            return "\0" in "".join(column.to_numpy(object).tolist())
+    return False
+
+
+def _joined(first: Any, second: Any) -> Any:
+    """One column after the other. A common numeric type could be a float, and merge large ids."""
+    if not hasattr(first, "iloc"):
+        if first.type != second.type:
+            return first.to_pylist() + second.to_pylist()
+        return sys.modules["pyarrow"].chunked_array(first.chunks + second.chunks, first.type)
+    if first.dtype != second.dtype:
+        first, second = first.astype(object), second.astype(object)
+    return sys.modules["pandas"].concat([first, second], ignore_index=True)

@@ -109,7 +109,7 @@ def read_node_link(data: bytes, options: Options) -> Contents:
                 break
         else:
             raise nx.NetworkXError("the links do not all refer to a unique id, name or position")
-        if ids is places and namings and "id" in listed[0]:
+        if ids is places and listed and namings and "id" in listed[0]:
             ids = namings[0]
             pairs = [(ids[source], ids[target]) for source, target in pairs]
         directed = bool(graph.get("directed"))
@@ -121,7 +121,8 @@ def read_node_link(data: bytes, options: Options) -> Contents:
             edges.setdefault(same, (*pair, {}))[2].update(link)
         nodes = {node: {**values, "id": None} for node, values in zip(ids, listed, strict=True)}
         found = from_records(nodes, list(edges.values()), options, directed)
-        return replace(found, graph_attributes=dict(graph.get("graph") or {}))
+        own = dict(graph.get("graph") or {})
+        return replace(found, graph_attributes=own, former_ids=places)
 
 
 def read_sif(data: bytes, options: Options) -> Contents:

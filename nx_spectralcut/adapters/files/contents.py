@@ -47,6 +47,7 @@ class Contents:
     document: Element | None = None  # The XML whose nodes and edges these are, in order.
     undirected: Array | None = None  # In a directed file, the edges that have no direction.
     is_ordered: bool = True  # As in `Terms`.
+    former_ids: Sequence[Any] = ()  # What the tables of earlier versions call the nodes.
     times: Sequence[str] | None = None
 
     def node_column(self, name: str) -> list[Any]:

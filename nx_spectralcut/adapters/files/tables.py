@@ -91,7 +91,7 @@ class TypedTable(Table):
 
     def __init__(self, table: Any, ignored: Collection[Hashable] = ()) -> None:
         kept = [pair for pair in zip(*split_columns(table), strict=True) if pair[0] not in ignored]
-        self.names, self.columns = ([pair[at] for pair in kept] for at in (0, 1))
+        self.names, self.columns = [name for name, _ in kept], [column for _, column in kept]
         self.delimiter, self.opening_comments, self.is_regular = ",", [], True
         self.sample = list(islice(self.rows(), SAMPLE_ROWS))
 
