@@ -167,7 +167,7 @@ def test_a_graph_without_a_weight_property_is_unweighted():
 def test_bad_weights_are_explained():
     g, other = untidy_graph(), untidy_graph()
     for weight, message in [
-        ("wieght", r"no edge property 'wieght'; it has \['weight'\]"),
+        ("wieght", r"attribute 'wieght'; the edges have \['weight'\]"),
         (g.new_vp("double"), "must be an edge property map"),
         (len, "must be an edge property map"),
         (g.new_ep("string"), "of type 'string'"),

@@ -67,11 +67,10 @@ class Labelling(NamedTuple):
 def read_for(parts: Any, terms: Terms) -> tuple[Labelling, Terms]:
     """A partition and the terms to place it in: by name, where vertices have names."""
     labelling, owner = read_labelling(parts), _owner(parts)
-    nodes, graph = labelling.nodes, getattr(terms, "graph", None)
-    is_foreign = owner is not None and getattr(owner, "base", owner) is not getattr(
-        graph, "base", graph
-    )
-    if is_foreign or (isinstance(nodes, list) and nodes and isinstance(nodes[0], str)):
+    nodes, graphs = labelling.nodes, (owner, getattr(terms, "graph", None))
+    theirs, own = (getattr(G, "base", G) for G in graphs)  # graph-tool's views share a base.
+    has_text = isinstance(nodes, list) and nodes and isinstance(nodes[0], str)
+    if has_text or (owner is not None and theirs is not own):
         named = terms.by_name
         labelling = _renamed(labelling, _vertex_names(owner), named.nodes, named is not terms)
         terms = named if isinstance(labelling.nodes, list) else terms

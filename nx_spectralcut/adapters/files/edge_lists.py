@@ -23,7 +23,6 @@ from nx_spectralcut.adapters.files.matrix_files import evident_matrix
 from nx_spectralcut.adapters.files.source import line_error
 from nx_spectralcut.adapters.files.tables import Table, TypedTable, filled_cells
 from nx_spectralcut.adapters.files.values import parse_weight, to_number
-from nx_spectralcut.adapters.libraries import is_missing
 from nx_spectralcut.adapters.weights import DEFAULT_WEIGHT
 
 _KONECT = re.compile(r"(sym|asym|bip)\s+(\w+)$")
@@ -79,7 +78,7 @@ def _read_edges(table: Table, options: Options) -> Contents:
 
 def _as_text(edges: Contents) -> Contents:
     """Typed values as a file of text would have given them."""
-    nodes = ["" if is_missing(node) else str(node).strip() for node in edges.nodes]
+    nodes = ["" if node is None or node != node else str(node).strip() for node in edges.nodes]
     if edges.weights.dtype == object:
         edges = replace(edges, weights=np.array([to_number(str(cell)) for cell in edges.weights]))
     edges = replace(edges, nodes=nodes)
