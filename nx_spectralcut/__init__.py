@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from nx_spectralcut.api.description import describe_partition as describe_partition
     from nx_spectralcut.api.embedding import Embedding as Embedding
     from nx_spectralcut.api.embedding import spectral_embedding as spectral_embedding
+    from nx_spectralcut.api.fusion import fuse as fuse
     from nx_spectralcut.api.hierarchy import Hierarchy as Hierarchy
     from nx_spectralcut.api.hierarchy import community_hierarchy as community_hierarchy
     from nx_spectralcut.api.local import local_community as local_community
@@ -37,6 +38,8 @@ if TYPE_CHECKING:
     from nx_spectralcut.api.selection import Selection as Selection
     from nx_spectralcut.api.selection import select_k as select_k
     from nx_spectralcut.api.steps import ReweightingStep as ReweightingStep
+    from nx_spectralcut.api.tracking import Tracks as Tracks
+    from nx_spectralcut.api.tracking import track_communities as track_communities
     from nx_spectralcut.builders.blocks import block_stochastic_matrix as block_stochastic_matrix
     from nx_spectralcut.builders.image import graph_from_image as graph_from_image
     from nx_spectralcut.builders.points import graph_from_points as graph_from_points
@@ -54,6 +57,7 @@ COMMUNITY_FUNCTIONS = {
     "community_memberships": "api.memberships",
     "compare_partitions": "api.comparison",
     "describe_partition": "api.description",
+    "fuse": "api.fusion",
     "gap": "api.scores",
     "local_community": "api.local",
     "mncut": "api.scores",
@@ -64,6 +68,7 @@ COMMUNITY_FUNCTIONS = {
     "spectral_communities": "api.communities",
     "spectral_embedding": "api.embedding",
     "spectral_rounding": "api.cuts",
+    "track_communities": "api.tracking",
     "variation_of_information": "api.scores",
 }
 _EXPORTS = COMMUNITY_FUNCTIONS | {
@@ -79,6 +84,7 @@ _EXPORTS = COMMUNITY_FUNCTIONS | {
     "Selection": "api.selection",
     "SpectralGraph": "adapters.snapshot",
     "StrayNodesWarning": "api.communities",
+    "Tracks": "api.tracking",
     "block_stochastic_matrix": "builders.blocks",
     "graph_from_image": "builders.image",
     "graph_from_points": "builders.points",
