@@ -45,15 +45,15 @@ class _Survey(NamedTuple):
 
 
 def nearest_neighbours(
-    points: Floats, count: int, rng: np.random.Generator | None = None
+    points: Floats, count: int, rng: np.random.Generator | None = None, recall: float = 0.95
 ) -> Neighbours:
-    """Each point's `count` nearest others. With `rng`, a few may be missed to save time."""
-    return without_self(_search(points, points, count + 1, rng), np.arange(len(points)))
+    """Each point's `count` nearest others. With `rng`, only the share `recall` need be right."""
+    return without_self(_search(points, points, count + 1, rng, recall), np.arange(len(points)))
 
 
 def nearest_to(queries: Floats, points: Floats, count: int) -> Neighbours:
     """The `count` of `points` that are nearest to each query."""
-    return _search(queries, points, count, None)
+    return _search(queries, points, count, None, 1.0)
 
 
 def without_self(found: Neighbours, own: Array) -> Neighbours:
@@ -64,7 +64,7 @@ def without_self(found: Neighbours, own: Array) -> Neighbours:
 
 
 def _search(
-    queries: Floats, points: Floats, count: int, rng: np.random.Generator | None
+    queries: Floats, points: Floats, count: int, rng: np.random.Generator | None, recall: float
 ) -> Neighbours:
     if points.shape[1] <= _TREE_DIMENSIONS:
         return _by_tree(queries, points, count)
@@ -76,7 +76,7 @@ def _search(
     checked = rng.integers(len(points), size=_CHECKED)
     truth = _by_products(points[checked], points, count, survey).rows[:, 1:]
     frame = Frame(np.median(survey.probes, axis=0), survey.spacing)
-    found = Neighbours(*by_cells(points, count, frame, checked, truth, rng))
+    found = Neighbours(*by_cells(points, frame, checked, truth, recall, rng))
     if len(short := np.flatnonzero(np.isinf(found.squares[:, -1]))):
         found.squares[short], found.rows[short] = _by_products(points[short], points, count, survey)
     return found

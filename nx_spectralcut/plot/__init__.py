@@ -3,6 +3,7 @@
 Each function draws on `ax`, or on a new figure if none is given, and returns the Axes.
 """
 
+from nx_spectralcut.plot.alluvial import flows
 from nx_spectralcut.plot.curves import criteria, reweighting
 from nx_spectralcut.plot.levels import hierarchy
 from nx_spectralcut.plot.matrices import adjacency
@@ -15,6 +16,7 @@ __all__ = [
     "communities",
     "criteria",
     "embedding",
+    "flows",
     "hierarchy",
     "reweighting",
     "segments",

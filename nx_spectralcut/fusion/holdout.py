@@ -1,0 +1,86 @@
+"""How well communities that were found without some edges predict those edges."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.api.communities import spectral_communities
+from nx_spectralcut.graph.record import Array, Floats
+
+# A tenth of the edges is held out, and further tenths until each layer has had this many.
+_FOLDS, _ENOUGH_EDGES = 10, 300
+_SIGNIFICANT = 3.0
+# With a larger standard error, too few edges were tested to speak against a layer.
+_LARGEST_ERROR = 0.05
+
+
+class Edges(NamedTuple):
+    """Each once, in either direction."""
+
+    sources: Array
+    targets: Array
+    weights: Floats
+
+    def take(self, which: Array | slice) -> "Edges":
+        return Edges(*(column[which] for column in self))
+
+    def matrix(self, size: int) -> Any:
+        from scipy.sparse import csr_array
+
+        arcs = csr_array((self.weights, (self.sources, self.targets)), (size, size))
+        return arcs + arcs.T
+
+
+def edges_of(matrix: Any) -> Edges:
+    entries = matrix.tocoo()
+    return Edges(entries.row, entries.col, entries.data).take(entries.row < entries.col)
+
+
+class Prediction(NamedTuple):
+    """Sums over edges that were held out."""
+
+    surplus: float  # The weight inside communities, less what chance would put there.
+    room: float  # The most that this could be.
+    squares: float  # Of the weights.
+
+    @property
+    def skill(self) -> float:
+        """1 if every edge is inside a community, and about 0 for random edges."""
+        return self.surplus / self.room if self.room else 0.0
+
+    def is_below(self, rival: float) -> bool:
+        """Whether enough edges were tested, and the skill is that of chance or below `rival`."""
+        error = math.sqrt(self.squares) / 2 / self.room if self.room else math.inf
+        return error < _LARGEST_ERROR and self.skill < max(rival, _SIGNIFICANT * error)
+
+
+def predicted(edges: Edges, labels: Array) -> Prediction:
+    """Chance pairs the edges' ends at random. A negative edge is right if it joins communities."""
+    first, second, sizes = labels[edges.sources], labels[edges.targets], np.abs(edges.weights)
+    volumes = np.bincount(np.append(first, second), np.tile(sizes, 2))
+    chance = volumes @ volumes / (volumes.sum() ** 2 or 1.0)
+    surplus = edges.weights @ ((first == second) - chance)
+    return Prediction(surplus, sizes.sum() * max(1 - chance, 0.5), sizes @ sizes)
+
+
+def cross_validate(layers: Sequence[Any], rng: np.random.Generator) -> list[Prediction]:
+    """How well the communities of the layers' sum predict each layer."""
+    from scipy.sparse.csgraph import connected_components
+
+    size, edges = layers[0].shape[0], [edges_of(layer) for layer in layers]
+    folds = [rng.integers(_FOLDS, size=len(own.weights), dtype=np.int8) for own in edges]
+    most = max(len(own.weights) for own in edges)
+    sums = np.zeros((len(layers), len(Prediction._fields)))
+    for fold in range(min(_FOLDS, math.ceil(_FOLDS * _ENOUGH_EDGES / max(most, 1)))):
+        pairs = list(zip(edges, (own == fold for own in folds), strict=True))
+        rest = sum(own.take(~is_held).matrix(size) for own, is_held in pairs)
+        labels = spectral_communities(rest, seed=fold)
+        components = connected_components(rest, directed=False)[1]
+        for total, (own, is_held) in zip(sums, pairs, strict=True):
+            # Nothing could predict a bridge, so a tree is not taken for noise.
+            held = own.take(is_held)
+            held = held.take(components[held.sources] == components[held.targets])
+            total += predicted(held._replace(weights=np.sign(held.weights)), labels)
+    return [Prediction(*total) for total in sums.tolist()]

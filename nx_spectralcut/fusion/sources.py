@@ -1,0 +1,62 @@
+"""Layers and features as one graph, in which each counts for what it tells."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from nx_spectralcut.fusion.directions import likeness_graph, shared_directions
+from nx_spectralcut.fusion.holdout import cross_validate
+from nx_spectralcut.fusion.reduction import reduced
+from nx_spectralcut.graph.record import Floats
+
+
+def fused(
+    layers: Sequence[Any], blocks: Sequence[Any] | None, given: Floats | None, rng: np.random.Generator
+) -> tuple[Any, Floats]:
+    """The sum of the sources, and the share of it that each has: the layers, then the features."""
+    graphs = [_with_unit_total(layer) for layer in layers]
+    weights = _layer_weights(graphs, rng) if given is None else given[: len(layers)]
+    if blocks is not None:
+        edges, components = _blend(graphs, weights), reduced(blocks, layers[0].shape[0], rng)
+        points, explained, is_sure = shared_directions(_positive(edges), components, rng)
+        # Features that the edges say little about may be noise, or the edges may be.
+        if given is not None:
+            weights = given
+        elif not is_sure and components.size and _tells_less(edges, explained, rng):
+            points, weights = components, np.append(0 * weights, 1.0)
+        else:
+            # The ratio of signal to noise, up to parity with the edges.
+            odds = explained / max(1 - explained, explained)
+            weights = np.append(weights, odds * weights.sum())
+        graphs.append(_with_unit_total(likeness_graph(points if weights[-1] else points[:, :0], rng)))
+    weights = weights * [graph.nnz > 0 for graph in graphs]
+    shares = weights / (weights.sum() or 1.0)
+    return _blend(graphs, shares), shares
+
+
+def _layer_weights(layers: Sequence[Any], rng: np.random.Generator) -> Floats:
+    """Layers count alike, but for those that are noise while another is not."""
+    counts = np.array([layer.nnz > 0 for layer in layers])
+    if counts.sum() > 1:
+        tells = counts & [not found.is_below(0.0) for found in cross_validate(layers, rng)]
+        counts = tells if tells.any() else counts
+    return counts.astype(float)
+
+
+def _tells_less(edges: Any, explained: float, rng: np.random.Generator) -> bool:
+    return not edges.nnz or cross_validate([edges], rng)[0].is_below(explained)
+
+
+def _with_unit_total(graph: Any) -> Any:
+    sizes = np.abs(graph.data)
+    return graph / sizes.max() / (sizes / sizes.max()).sum() if graph.nnz else graph
+
+
+def _blend(graphs: Sequence[Any], weights: Floats) -> Any:
+    terms = [weight * graph for weight, graph in zip(weights, graphs, strict=True) if weight]
+    return sum(terms[1:], terms[0]) if terms else type(graphs[0])(graphs[0].shape)
+
+
+def _positive(graph: Any) -> Any:
+    return graph.maximum(0) if (graph.data < 0).any() else graph

@@ -1,0 +1,148 @@
+"""The communities of each time, found in its own edges and those of the times around it."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.api.communities import spectral_communities
+from nx_spectralcut.fusion.holdout import Edges, Prediction, edges_of, predicted
+from nx_spectralcut.graph.labels import compact, indicators, overlay_cells
+from nx_spectralcut.graph.record import Array, Graph
+from nx_spectralcut.runtime.seeds import paired
+from nx_spectralcut.runtime.threads import map_parallel
+
+# Times that would count less than this are left out, so that work grows linearly with them.
+_FAINTEST = 0.05
+_MEMORIES = 0.0, 0.15, 0.3, 0.5, 0.7, 0.85
+# Memories are compared on this share of the edges of a few times, or of more if they are small.
+_HELD_SHARE, _FEWEST_TIMES, _ENOUGH_EDGES = 0.1, 3, 3000
+# A longer memory blurs changes, so it must predict this much better.
+_LEAST_GAIN = 0.003
+_SIGNIFICANT = 3.0
+
+
+class Moment(NamedTuple):
+    nodes: Array  # Those that are present, by their numbers over all times,
+    edges: Edges  # which the edges use too.
+
+
+def as_moment(graph: Graph, nodes: Array) -> Moment:
+    """Weights in any units become comparable, and a tie that recurs outweighs one long burst."""
+    sources, targets, weights = edges_of(graph.matrix())
+    sizes = np.abs(weights)
+    if len(sizes):
+        sizes /= sizes.max()
+        sizes = np.log1p(sizes / sizes.mean())
+    return Moment(nodes, Edges(nodes[sources], nodes[targets], np.copysign(sizes, weights)))
+
+
+def choose_memory(moments: Sequence[Moment], rng: np.random.Generator) -> float:
+    """The memory whose communities best predict edges that were held out."""
+    times = [time for time, moment in enumerate(moments) if len(moment.edges.weights)]
+    if len(times) < 2:
+        return 0.0
+    usual = _HELD_SHARE * np.mean([len(moments[time].edges.weights) for time in times])
+    tests = []
+    for time in rng.permutation(times)[: max(_FEWEST_TIMES, math.ceil(_ENOUGH_EDGES / usual))]:
+        edges = moments[time].edges
+        is_held = rng.random(len(edges.weights)) < _HELD_SHARE
+        tests.append((int(time), edges.take(~is_held), edges.take(is_held)))
+
+    def skill(memory: float) -> float:
+        def test(task: tuple[int, Edges, Edges]) -> Prediction:
+            time, rest, held = task
+            nodes, graph = _window(moments, time, memory, rest)
+            labels = spectral_communities(graph, effort="fast")
+            ends = nodes.searchsorted(held.sources), nodes.searchsorted(held.targets)
+            return predicted(Edges(*ends, np.sign(held.weights)), labels)
+
+        return Prediction(*np.sum(map_parallel(test, tests), axis=0)).skill
+
+    skills = np.array([skill(memory) for memory in _MEMORIES])
+    return _MEMORIES[int(np.argmax(skills >= skills.max() - _LEAST_GAIN))]
+
+
+def communities_in_time(
+    moments: Sequence[Moment], memory: float, rng: np.random.Generator
+) -> list[Array]:
+    """For each time, labels of its nodes. They bear no relation to other times' labels."""
+
+    def solve(task: tuple[int, np.random.Generator]) -> Array:
+        time, own_rng = task
+        nodes, graph = _window(moments, time, memory, moments[time].edges)
+        labels = spectral_communities(graph, seed=own_rng)
+        return compact(labels[nodes.searchsorted(moments[time].nodes)])[0].astype(np.intp)
+
+    found = map_parallel(solve, paired(rng, range(len(moments))))
+    # Memory joins two groups before they merge, and holds them together after they split.
+    times = list(range(len(moments))) if memory else []
+    for order in times, times[::-1]:
+        for beside, time in zip(order, order[1:], strict=False):
+            groups = _labels_of(moments[time].nodes, moments[beside].nodes, found[beside])
+            found[time] = _kept_apart(moments, time, memory, found[time], groups)
+    return found
+
+
+def _window(moments: Sequence[Moment], time: int, memory: float, own: Edges) -> tuple[Array, Any]:
+    """The ascending nodes, and the graph, of the `own` edges of a time and the faded ones around."""
+    reach = 0
+    while reach < len(moments) and memory ** (reach + 1) >= _FAINTEST:
+        reach += 1
+    others = range(max(time - reach, 0), min(time + reach + 1, len(moments)))
+    parts = [own if other == time else moments[other].edges for other in others]
+    sources, targets, weights = map(np.concatenate, zip(*parts, strict=True))
+    weights *= np.repeat(memory ** np.abs(np.array(others) - time), [len(p.weights) for p in parts])
+    nodes = np.unique(np.concatenate([moments[other].nodes for other in others]))
+    places = np.empty(nodes.max(initial=-1) + 1, np.int32)
+    places[nodes] = np.arange(len(nodes))
+    return nodes, Edges(places[sources], places[targets], weights).matrix(len(nodes))
+
+
+def _labels_of(nodes: Array, labelled: Array, labels: Array, missing: int = -1) -> Array:
+    """The labels of some nodes, among others."""
+    found = np.full(len(nodes), missing)
+    _, here, there = np.intersect1d(nodes, labelled, assume_unique=True, return_indices=True)
+    found[here] = labels[there]
+    return found
+
+
+def _kept_apart(
+    moments: Sequence[Moment], time: int, memory: float, labels: Array, groups: Array
+) -> Array:
+    """Divide each community into those `groups` of its nodes that this time's edges keep apart."""
+    nodes, edges = moments[time]
+    if not (is_known := groups >= 0).any():
+        return labels
+    # A group's home is the community that holds most of it. Its other nodes are left aside.
+    own, homes, sizes = overlay_cells(groups[is_known], labels[is_known])
+    is_most = 2 * sizes > np.bincount(own, sizes)[own]
+    home = np.full(groups.max() + 2, -1)
+    home[own[is_most]] = homes[is_most]
+    groups = np.where(home[groups] == labels, groups, -1)
+
+    order = nodes.argsort()
+    first, second = (groups[order[nodes.searchsorted(ends, sorter=order)]] for ends in edges[:2])
+    is_inside = (first >= 0) & (second >= 0) & (home[first] == home[second]) & (edges.weights > 0)
+    ends = np.append(first[is_inside], second[is_inside])
+    volumes = np.bincount(ends, minlength=len(home))
+    cuts = np.bincount(ends, np.tile((first != second)[is_inside], 2), len(home))
+    expected = volumes * (1 - volumes / np.bincount(home + 1, volumes)[home + 1].clip(1))
+    is_apart = expected - cuts > np.maximum(expected / 2, _SIGNIFICANT * np.sqrt(expected))
+    if not is_apart.any():
+        return labels
+
+    # Each node of such a community joins the piece that it is most tied to.
+    pieces, count = compact(np.where(is_apart[groups], labels.max() + 1 + groups, labels))
+    divided = np.flatnonzero(np.isin(labels, home[is_apart]))
+    everyone, graph = _window(moments, time, memory, edges)
+    rows = everyone.searchsorted(nodes[divided])
+    ties = graph[rows][:, rows].tocoo()
+    ties.data *= (labels[divided][ties.row] == labels[divided][ties.col]) & (
+        groups[divided][ties.col] >= 0
+    )
+    votes = ties.tocsr().maximum(0) @ indicators(pieces[divided], count)
+    is_moved = (groups[divided] < 0) & (votes.sum(axis=1) > 0)
+    pieces[divided[is_moved]] = np.ravel(votes.argmax(axis=1))[is_moved]
+    return compact(pieces)[0].astype(np.intp)
