@@ -149,7 +149,6 @@ def test_approximate_neighbours(monkeypatch):
     points[7, 0] = 1e9
     exact = graph_from_points(points)
     assert (graph_from_points(points, approximate=True) != exact).nnz == 0
-    pytest.importorskip("faiss")
     monkeypatch.setattr(neighbours, "_LEAST_APPROXIMATED", 0)
     monkeypatch.setattr(cells, "_BLOCK_ROWS", 700)
     with limit_threads(1):
@@ -159,8 +158,7 @@ def test_approximate_neighbours(monkeypatch):
         assert (graph_from_points(points, approximate=True) != graph).nnz == 0
     assert (graph_from_points(points, approximate=True, seed=1) != graph).nnz
     # With one cell each, many lists must be completed by the exact search.
-    monkeypatch.setattr(cells, "_RECALL", 0)
-    squares, rows = neighbours.nearest_neighbours(points, 20, rng)
+    squares, rows = neighbours.nearest_neighbours(points, 20, rng, recall=0)
     np.testing.assert_allclose(squares, np.square(points[rows] - points[:, None]).sum(axis=2))
     assert np.diff(np.sort(np.column_stack([rows, range(2000)]))).all()
 

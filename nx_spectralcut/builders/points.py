@@ -40,7 +40,7 @@ def graph_from_points(
         rows but those like it.
     approximate : bool
         Whether to settle for about 95% of the true neighbours, which is far quicker for 100,000
-        points or more in many dimensions. It needs ``pip install 'nx-spectralcut[neighbors]'``.
+        points or more in many dimensions.
     seed : int, random generator or None
         Used if `approximate`. The same input and seed give the same graph.
 

@@ -40,6 +40,8 @@ def _layer_weights(layers: Sequence[Any], rng: np.random.Generator) -> Floats:
     counts = np.array([layer.nnz > 0 for layer in layers])
     if counts.sum() > 1:
         tells = counts & [not found.is_below(0.0) for found in cross_validate(layers, rng)]
+        if not tells.any():  # The noise may have drowned the rest.
+            tells = counts & [not _tells_less(layer, 0.0, rng) for layer in layers]
         counts = tells if tells.any() else counts
     return counts.astype(float)
 
