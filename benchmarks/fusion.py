@@ -82,7 +82,9 @@ def with_neighbours(A, X):
 def print_scores(titles, groups, scores):
     header("Network", *titles)
     everything = []
-    for names, title in zip(groups, ["**Mean, used in design**", "**Mean, set aside**"], strict=True):
+    for names, title in zip(
+        groups, ["**Mean, used in design**", "**Mean, set aside**"], strict=True
+    ):
         for name in names:
             everything.append(scores(name))
             row(name, *everything[-1].round(3))
@@ -159,7 +161,7 @@ def planted_edges(nodes, groups, degree, mixing, rng):
 
 
 def drifting(seed, size=800, times=24):
-    """Eight groups. At each step 2% of the nodes move and 5% are away. Two merge, then one splits."""
+    """Eight groups: two merge, then one splits. At each step 2% of nodes move and 5% are away."""
     rng, groups, tables, truth = np.random.default_rng(seed), np.arange(size) % 8, [], {}
     for time in range(times):
         groups = np.where(rng.random(size) < 0.02, rng.choice(groups, size), groups)
@@ -174,7 +176,10 @@ def drifting(seed, size=800, times=24):
 
 
 def school(folder):
-    path, names = find(folder, "high-school-contacts.txt.gz"), ["time", "source", "target", "a", "b"]
+    path, names = (
+        find(folder, "high-school-contacts.txt.gz"),
+        ["time", "source", "target", "a", "b"],
+    )
     table = pd.read_csv(path, sep=" ", names=names)
     classes = pd.Series(np.append(table.a, table.b), np.append(table.source, table.target))
     classes = classes.groupby(level=0).first()
@@ -194,7 +199,9 @@ def temporal_leiden(table):
         graph.es["weight"] = np.array(graph.es["weight"]) / np.mean(graph.es["weight"])
     kind = leidenalg.ModularityVertexPartition
     found = leidenalg.find_partition_temporal(list(graphs.values()), kind, seed=0)[0]
-    return [pd.Series(own, graph.vs["id"]) for own, graph in zip(found, graphs.values(), strict=True)]
+    return [
+        pd.Series(own, graph.vs["id"]) for own, graph in zip(found, graphs.values(), strict=True)
+    ]
 
 
 def tracking(options):
@@ -206,7 +213,10 @@ def tracking(options):
     late = table[table["time"] // 24 >= table["time"].max() // 24 - 1]
     cases = {
         "School, 41 hours": (table, truth),
-        "Its last two days, set aside": (late, {time: truth[time] for time in late["time"].unique()}),
+        "Its last two days, set aside": (
+            late,
+            {time: truth[time] for time in late["time"].unique()},
+        ),
     } | {f"Drifting groups, seed {seed}": drifting(seed) for seed in (100, 101, 102)}
     header("Network", "Each alone", "leidenalg", "Ours", "Memory", "Events", "Relative time")
     for name, (table, truth) in cases.items():

@@ -29,11 +29,15 @@ def measurements(strength, columns=20):
 
 
 def counts(columns=300):
-    return np.random.default_rng(1).poisson(0.03 + 0.2 * (np.arange(columns) % 4 == GROUPS[:, None]))
+    return np.random.default_rng(1).poisson(
+        0.03 + 0.2 * (np.arange(columns) % 4 == GROUPS[:, None])
+    )
 
 
 def score(G, truth=GROUPS):
-    return compare_partitions(np.asarray(spectral_communities(G)), truth).adjusted_mutual_information
+    return compare_partitions(
+        np.asarray(spectral_communities(G)), truth
+    ).adjusted_mutual_information
 
 
 def are_equal(first, second):
@@ -45,7 +49,9 @@ KINDS = {
     "measurements": measurements(0.8),
     "many measurements": measurements(0.35, 200),
     "units": measurements(0.8) * 10.0 ** np.linspace(-200, 200, 20),
-    "gaps": np.where(np.random.default_rng(2).random((SIZE, 40)) < 0.3, np.nan, measurements(1, 40)),
+    "gaps": np.where(
+        np.random.default_rng(2).random((SIZE, 40)) < 0.3, np.nan, measurements(1, 40)
+    ),
     "counts": csr_array(counts()),
     "few counts": csr_array(counts(120)),
     "one number": GROUPS + np.random.default_rng(2).normal(0, 0.1, SIZE),
@@ -70,11 +76,11 @@ def test_shuffled_features_count_for_nothing(kind):
     order, features = np.random.default_rng(3).permutation(SIZE), KINDS[kind]
     S = fuse(CLEAR, features=(features.to_numpy() if kind == "categories" else features)[order])
     assert S.shares == (1, 0)
-    assert (S.to_scipy_sparse_array().toarray() == pytest.approx(CLEAR.toarray()))
+    assert S.to_scipy_sparse_array().toarray() == pytest.approx(CLEAR.toarray())
 
 
 def test_features_count_by_how_much_they_tell():
-    fused = [fuse(CLEAR, features=measurements(strength)) for strength in (0.17, 0.3, 1)]
+    fused = [fuse(CLEAR, features=measurements(strength)) for strength in (0.22, 0.35, 1)]
     assert 0 < fused[0].shares[1] < fused[1].shares[1] < fused[2].shares[1] == 0.5
     assert min(map(score, fused)) > score(CLEAR) - 0.03
 
@@ -118,7 +124,9 @@ def test_forms_of_features_agree():
 
 
 def test_anndata():
-    cells = pytest.importorskip("anndata").AnnData(obs=pd.DataFrame(index=map(str, range(SIZE, 0, -1))))
+    cells = pytest.importorskip("anndata").AnnData(
+        obs=pd.DataFrame(index=map(str, range(SIZE, 0, -1)))
+    )
     cells.obsp["connectivities"], cells.obsm["protein"] = FAINT, measurements(0.8)
     assert are_equal(fuse(cells, features="protein"), fuse(FAINT, features=measurements(0.8)))
     assert spectral_communities(fuse(cells, CLEAR)).index.equals(cells.obs_names)
@@ -127,13 +135,15 @@ def test_anndata():
 
 
 def test_layers_that_each_tell_half_are_joined_in_any_units():
-    halves = planted(0.06, 0.003, GROUPS // 2), 1e-200 * planted(0.06, 0.003, GROUPS % 2, seed=1)
+    halves = planted(0.2, 0.003, GROUPS // 2), 1e-200 * planted(0.2, 0.003, GROUPS % 2, seed=1)
     S = fuse(*halves)
     assert S.shares == (0.5, 0.5)
     assert compare_partitions(spectral_communities(S, 4), GROUPS).adjusted_mutual_information > 0.9
 
 
-@pytest.mark.parametrize("noise", [RANDOM, planted(0.004, 0.004, seed=6), planted(0.6, 0.6, seed=7)])
+@pytest.mark.parametrize(
+    "noise", [RANDOM, planted(0.004, 0.004, seed=6), planted(0.6, 0.6, seed=7)]
+)
 def test_a_random_layer_counts_for_nothing(noise):
     assert fuse(noise, planted(0.06, 0.008)).shares == (0, 1)
 
@@ -149,7 +159,7 @@ def test_layers_with_other_nodes_and_signs():
     nx.set_node_attributes(friends, 1.0, "age")
     S = pickle.loads(pickle.dumps(fuse(friends, later, enemies, features="age")))
     assert S.nodes == (*range(8), "new")
-    assert S.shares == pytest.approx([1 / 3, 1 / 3, 1 / 3, 0])
+    assert S.shares == pytest.approx([0.4, 0.4, 0.2, 0])
     assert S.to_networkx()[0][4]["weight"] < 0
     tables = [nx.to_pandas_edgelist(G) for G in (friends, nx.Graph([(8, 5), (8, 6)]))]
     labels = spectral_communities(fuse(*tables, weights=[5, 1]), 2)

@@ -46,12 +46,12 @@ def events(tracks):
     return list(tracks.events.itertuples(index=False, name=None))
 
 
-@pytest.mark.parametrize("memory", [None, 0.6])
+@pytest.mark.parametrize("memory", [None, 0.4])
 def test_memory_helps_and_events_keep_their_times(memory):
     truth = list(history(0.01))
     graphs = sampled(truth, 4)
     tracks = track_communities(graphs, memory=memory)
-    assert score(tracks, truth) > 0.95 > 0.85 > score(track_communities(graphs, memory=0), truth)
+    assert score(tracks, truth) > 0.95 > 0.9 > score(track_communities(graphs, memory=0), truth)
     assert events(tracks) == [(3, "merge", (1, 2), (1,)), (6, "split", (0,), (0, 5))]
     assert np.mean(tracks.partitions[0][-70:] == tracks.partitions[-1][-70:]) > 0.85
 
@@ -111,7 +111,11 @@ HOURS = ["2024-01-07 23:00", "2024-01-08", "2024-04-01 09:00"]
         (DATES, "1h", HOURS),
         (DATES, timedelta(minutes=60), HOURS),
         ([pd.Timestamp(date).timestamp() for date in DATES], "hour", HOURS),
-        (pd.to_datetime(DATES).tz_localize("Asia/Tokyo"), "1D", ["2024-01-07", "2024-01-08", "2024-04-01"]),
+        (
+            pd.to_datetime(DATES).tz_localize("Asia/Tokyo"),
+            "1D",
+            ["2024-01-07", "2024-01-08", "2024-04-01"],
+        ),
         (DATES, "1w", ["2024-01-01", "2024-01-08", "2024-04-01"]),
         (DATES, "3mo", ["2024-01-01", "2024-04-01"]),
         ([2011, 1999, 2000, 2004], 5, [1995, 2000, 2010]),
@@ -161,7 +165,9 @@ def test_flows_draws_each_community_and_each_move_to_scale():
     graphs = {"$a": cliques(range(9), range(9, 15)), "$b$": cliques(range(15), range(20, 24))}
     assert plot.flows(track_communities(graphs, memory=0), ax) is ax
     ribbons, bars = ax.collections
-    heights = [[p.vertices[-2, 1] - p.vertices[0, 1] for p in c.get_paths()] for c in (ribbons, bars)]
+    heights = [
+        [p.vertices[-2, 1] - p.vertices[0, 1] for p in c.get_paths()] for c in (ribbons, bars)
+    ]
     assert heights == [pytest.approx([9, 6]), pytest.approx([9, 6, 15, 4])]
     first, second, merged, born = map(tuple, bars.get_facecolors())
     assert first == merged

@@ -27,7 +27,9 @@ def read_features(features: Any, G: Any, terms: Terms) -> list[Any]:
     if isinstance(features, list | tuple) and features and all(map(_is_name, features)):
         return [_padded(block, terms) for name in features for block in _named(G, name, terms)]
     if isinstance(features, Mapping):
-        return _encoded({"features": [features.get(node) for node in _known(features, terms)]}, terms)
+        return _encoded(
+            {"features": [features.get(node) for node in _known(features, terms)]}, terms
+        )
     if is_a(features, "pandas", "Series"):
         features = features.to_frame()
     if not is_table(features):

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from nx_spectralcut.adapters.terms import ArrayTerms, Terms
+from nx_spectralcut.adapters.terms import ArrayTerms, SeriesTerms, TableTerms, Terms
 from nx_spectralcut.graph.record import Array
 
 
@@ -16,9 +16,27 @@ def united(terms: Sequence[Terms]) -> tuple[list[Hashable], list[Array]]:
     numbers: dict[Hashable, int] = {}
     places: list[Array] = []
     for own in terms:
-        if places and isinstance(own, ArrayTerms) and terms[0].is_ordered and len(own.nodes) == len(places[0]):
+        if (
+            places
+            and isinstance(own, ArrayTerms)
+            and terms[0].is_ordered
+            and len(own.nodes) == len(places[0])
+        ):
             places.append(places[0])
         else:
             found = [numbers.setdefault(node, len(numbers)) for node in own.by_name.positions]
             places.append(np.array(found, np.int32))
     return list(numbers), places
+
+
+def extended(terms: Terms, nodes: list[Hashable]) -> Terms:
+    """Terms of the same kind for more `nodes`, or else those that answer in sets."""
+    if len(nodes) == len(terms.nodes):
+        return terms
+    if isinstance(terms, TableTerms):
+        return terms.with_nodes(nodes)
+    if isinstance(terms, SeriesTerms):
+        return type(terms)(Terms(nodes).to_index())
+    if isinstance(terms, ArrayTerms) and nodes == list(range(len(nodes))):
+        return ArrayTerms(len(nodes))
+    return Terms(nodes)

@@ -13,7 +13,7 @@ from nx_spectralcut.adapters.snapshot import (
     snapshot_from_rows,
     with_shares,
 )
-from nx_spectralcut.adapters.union import united
+from nx_spectralcut.adapters.union import extended, united
 from nx_spectralcut.api.arguments import solving
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.builders.checks import finite_array
@@ -34,7 +34,7 @@ def fuse(
 ) -> SpectralGraph:
     r"""Combine layers of edges, and what is known about the nodes, into one graph.
 
-    Layers are scaled to equal totals and added, but for any that is noise. Features are reduced to
+    Layers are scaled to equal totals and added, but for any that is noise. Features become
     their principal components :math:`Z`. The leading eigenvectors of :math:`Z^T W Z`, where
     :math:`W` is the normalised adjacency matrix, are the directions that neighbours share. Each
     node is joined to the 15 nearest in those. The new edges count by how well a node's neighbours
@@ -94,7 +94,7 @@ def fuse(
     if len(layers) > 1:
         nodes, places = united([snapshot.terms for snapshot in snapshots])
         _check_overlap(snapshots, places)
-        terms = terms if len(nodes) == len(terms.nodes) else terms.with_nodes(nodes)
+        terms = extended(terms, nodes)
     size = len(terms.nodes)
     blocks = None if features is None else read_features(features, layers[0], terms)
     given = None if weights is None else _checked(weights, len(layers), features is not None)
@@ -123,7 +123,7 @@ def _check_overlap(snapshots: Sequence[SpectralGraph], places: Sequence[Array]) 
         if appearances[places[number]].max() == 1:
             examples = ", ".join(repr(snapshots[at].terms.by_name.nodes[0]) for at in filled)
             raise nx.NetworkXError(
-                f"layer {number + 1} shares no node with the others; the layers start with {examples}"
+                f"layer {number + 1} shares no node with the others; they start with {examples}"
             )
 
 
@@ -132,6 +132,6 @@ def _checked(weights: Any, layer_count: int, has_features: bool) -> Floats:
     if given.shape != (layer_count + has_features,) or given.min() < 0 or not given.any():
         sources = "each layer, and then one for the features" if has_features else "each layer"
         raise nx.NetworkXError(
-            f"weights must have a number for {sources}, none negative and not all 0, not {weights!r}"
+            f"weights needs a number for {sources}, none negative and not all 0, not {weights!r}"
         )
     return given / given.max()

@@ -60,7 +60,7 @@ class Tracks(Tabular):
         return import_extra("pandas", "pandas").DataFrame(rows, columns=list(Event._fields))
 
     def to_dataframe(self) -> Any:
-        """A row for each node at each time, with the columns ``time``, ``node`` and ``community``."""
+        """A row for each node at each time, with ``time``, ``node`` and ``community``."""
         pd = import_extra("pandas", "pandas")
         times = Terms(self.times).to_index().repeat(list(map(len, self._labels)))
         nodes = Terms([node for terms in self._terms for node in terms.by_name.nodes]).to_index()
@@ -75,7 +75,9 @@ class Tracks(Tabular):
             "nodes": list(map(len, self._labels)),
             "communities": [len(np.unique(labels)) for labels in self._labels],
             "events": [
-                ", ".join(f"{own.count(e)} {e}" + "s" * (own.count(e) > 1) for e in sorted(set(own)))
+                ", ".join(
+                    f"{own.count(e)} {e}" + "s" * (own.count(e) > 1) for e in sorted(set(own))
+                )
                 for own in events
             ],
         }
@@ -106,7 +108,7 @@ def track_communities(
         The table's column of times, by default ``"time"``: numbers, datetimes or ISO 8601 text.
     every : str, timedelta or number, optional
         The length of a table's snapshots, such as ``"15min"``, ``"1h"``, ``"1d"``, ``"1w"``,
-        ``"3mo"`` or ``"1y"``; times that are numbers are then Unix seconds. A number is in the times'
+        ``"3mo"`` or ``"1y"``; times that are numbers are then Unix seconds. A number is in their
         own unit. Intervals without rows are skipped. By default each distinct time is a snapshot.
     memory : float, optional
         From 0, where each snapshot stands alone, to 1, where all count alike. By default, the one

@@ -20,7 +20,12 @@ _CENTRE_SAMPLE = 9
 
 @single_threaded_blas()
 def by_cells(
-    points: Floats, frame: Frame, checked: Array, truth: Array, recall: float, rng: np.random.Generator
+    points: Floats,
+    frame: Frame,
+    checked: Array,
+    truth: Array,
+    recall: float,
+    rng: np.random.Generator,
 ) -> tuple[Floats, Array]:
     """Most of each point's nearest, itself included. Unfilled places are at infinity.
 

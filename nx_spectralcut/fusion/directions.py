@@ -14,6 +14,7 @@ _SIGNIFICANT = 3.0
 # Each of _DIRECTIONS gets noise up to this share of the first one's variance. In fewer dimensions
 # the nearest nodes form chains, whose every stretch would pass for a community.
 _LEAST_VARIANCE = 0.01
+_HEIGHT = 4.0  # In units of that noise.
 # Any near node serves as well as the nearest, so large searches need find only this share.
 _RECALL = 0.5
 
@@ -79,10 +80,14 @@ def likeness_graph(points: Array, rng: np.random.Generator) -> Any:
     count = min(_NEIGHBOURS, math.isqrt(len(nodes)), len(nodes) - 1)
     if count < 1:
         return csr_array((size, size))
-    points = np.pad(points[nodes].astype(float), [(0, 0), (0, max(_DIRECTIONS - points.shape[1], 0))])
+    points = np.pad(
+        points[nodes].astype(float), [(0, 0), (0, max(_DIRECTIONS - points.shape[1], 0))]
+    )
     variances = np.einsum("ij,ij->j", points, points)[:_DIRECTIONS] / len(nodes)
     noise = np.sqrt((_LEAST_VARIANCE * variances.max() - variances).clip(0))
     points[:, :_DIRECTIONS] += noise * rng.standard_normal((len(nodes), _DIRECTIONS))
+    # Seen from a height, points that have few dimensions differ in length too.
+    points = np.column_stack([points, np.full(len(nodes), _HEIGHT * np.linalg.norm(noise))])
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     nearest = nodes[nearest_neighbours(points, count, rng, _RECALL).rows.ravel()]
     arcs = csr_array((np.ones(len(nearest)), (nodes.repeat(count), nearest)), (size, size))

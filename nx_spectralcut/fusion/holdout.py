@@ -9,11 +9,11 @@ import numpy as np
 from nx_spectralcut.api.communities import spectral_communities
 from nx_spectralcut.graph.record import Array, Floats
 
-# A tenth of the edges is held out, and further tenths until each layer has had this many.
-_FOLDS, _ENOUGH_EDGES = 10, 300
+# A tenth of the edges is held out. Small graphs go through further tenths, up to this many edges.
+_FOLDS, _ENOUGH_EDGES = 10, 1000
 _SIGNIFICANT = 3.0
-# With a larger standard error, too few edges were tested to speak against a layer.
-_LARGEST_ERROR = 0.05
+# Fewer edges cannot speak against a layer.
+_FEWEST_EDGES = 100
 
 
 class Edges(NamedTuple):
@@ -41,9 +41,9 @@ def edges_of(matrix: Any) -> Edges:
 class Prediction(NamedTuple):
     """Sums over edges that were held out."""
 
-    surplus: float  # The weight inside communities, less what chance would put there.
+    surplus: float  # Those inside communities, less those that chance puts there.
     room: float  # The most that this could be.
-    squares: float  # Of the weights.
+    count: float
 
     @property
     def skill(self) -> float:
@@ -52,17 +52,17 @@ class Prediction(NamedTuple):
 
     def is_below(self, rival: float) -> bool:
         """Whether enough edges were tested, and the skill is that of chance or below `rival`."""
-        error = math.sqrt(self.squares) / 2 / self.room if self.room else math.inf
-        return error < _LARGEST_ERROR and self.skill < max(rival, _SIGNIFICANT * error)
+        is_chance = self.surplus < _SIGNIFICANT * math.sqrt(self.count) / 2
+        return self.count >= _FEWEST_EDGES and (is_chance or self.skill < rival)
 
 
 def predicted(edges: Edges, labels: Array) -> Prediction:
     """Chance pairs the edges' ends at random. A negative edge is right if it joins communities."""
-    first, second, sizes = labels[edges.sources], labels[edges.targets], np.abs(edges.weights)
-    volumes = np.bincount(np.append(first, second), np.tile(sizes, 2))
+    first, second, count = labels[edges.sources], labels[edges.targets], len(edges.weights)
+    volumes = np.bincount(np.append(first, second))
     chance = volumes @ volumes / (volumes.sum() ** 2 or 1.0)
-    surplus = edges.weights @ ((first == second) - chance)
-    return Prediction(surplus, sizes.sum() * max(1 - chance, 0.5), sizes @ sizes)
+    surplus = np.sign(edges.weights) @ ((first == second) - chance)
+    return Prediction(surplus, count * max(1 - chance, 0.5), count)
 
 
 def cross_validate(layers: Sequence[Any], rng: np.random.Generator) -> list[Prediction]:
@@ -82,5 +82,5 @@ def cross_validate(layers: Sequence[Any], rng: np.random.Generator) -> list[Pred
             # Nothing could predict a bridge, so a tree is not taken for noise.
             held = own.take(is_held)
             held = held.take(components[held.sources] == components[held.targets])
-            total += predicted(held._replace(weights=np.sign(held.weights)), labels)
+            total += predicted(held, labels)
     return [Prediction(*total) for total in sums.tolist()]

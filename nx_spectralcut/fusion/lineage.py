@@ -36,7 +36,11 @@ def follow(nodes: Sequence[Array], labels: Sequence[Array]) -> tuple[list[Array]
         numbers, origins, offspring = {}, defaultdict(list), defaultdict(list)
         for new in sorted(range(len(sizes)), key=lambda new: -sizes[new]):
             old, shared = parents.get(new, (-1, 0))
-            if shared and heirs[old][0] == new and shared > _KINSHIP * min(sizes[new], seen[old][1]):
+            if (
+                shared
+                and heirs[old][0] == new
+                and shared > _KINSHIP * min(sizes[new], seen[old][1])
+            ):
                 numbers[new] = old
                 continue
             numbers[new] = len(seen)

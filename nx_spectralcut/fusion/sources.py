@@ -12,7 +12,10 @@ from nx_spectralcut.graph.record import Floats
 
 
 def fused(
-    layers: Sequence[Any], blocks: Sequence[Any] | None, given: Floats | None, rng: np.random.Generator
+    layers: Sequence[Any],
+    blocks: Sequence[Any] | None,
+    given: Floats | None,
+    rng: np.random.Generator,
 ) -> tuple[Any, Floats]:
     """The sum of the sources, and the share of it that each has: the layers, then the features."""
     graphs = [_with_unit_total(layer) for layer in layers]
@@ -29,21 +32,26 @@ def fused(
             # The ratio of signal to noise, up to parity with the edges.
             odds = explained / max(1 - explained, explained)
             weights = np.append(weights, odds * weights.sum())
-        graphs.append(_with_unit_total(likeness_graph(points if weights[-1] else points[:, :0], rng)))
+        graphs.append(
+            _with_unit_total(likeness_graph(points if weights[-1] else points[:, :0], rng))
+        )
     weights = weights * [graph.nnz > 0 for graph in graphs]
     shares = weights / (weights.sum() or 1.0)
     return _blend(graphs, shares), shares
 
 
 def _layer_weights(layers: Sequence[Any], rng: np.random.Generator) -> Floats:
-    """Layers count alike, but for those that are noise while another is not."""
-    counts = np.array([layer.nnz > 0 for layer in layers])
-    if counts.sum() > 1:
-        tells = counts & [not found.is_below(0.0) for found in cross_validate(layers, rng)]
-        if not tells.any():  # The noise may have drowned the rest.
-            tells = counts & [not _tells_less(layer, 0.0, rng) for layer in layers]
-        counts = tells if tells.any() else counts
-    return counts.astype(float)
+    """Layers count alike, unless one is noise and another is not."""
+    # The edges of a layer that reaches few nodes would otherwise outweigh all others there.
+    reached = np.array([np.count_nonzero(np.diff(layer.indptr)) for layer in layers])
+    weights = np.minimum(2 * reached / reached.max(initial=1), 1.0)
+    if np.count_nonzero(weights) < 2:
+        return weights
+    tells = weights * [
+        not (together.is_below(0.0) and _tells_less(layer, 0.0, rng))
+        for layer, together in zip(layers, cross_validate(layers, rng), strict=True)
+    ]
+    return tells if tells.any() else weights
 
 
 def _tells_less(edges: Any, explained: float, rng: np.random.Generator) -> bool:

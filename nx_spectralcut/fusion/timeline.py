@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +57,7 @@ def choose_memory(moments: Sequence[Moment], rng: np.random.Generator) -> float:
             nodes, graph = _window(moments, time, memory, rest)
             labels = spectral_communities(graph, effort="fast")
             ends = nodes.searchsorted(held.sources), nodes.searchsorted(held.targets)
-            return predicted(Edges(*ends, np.sign(held.weights)), labels)
+            return predicted(Edges(*ends, held.weights), labels)
 
         return Prediction(*np.sum(map_parallel(test, tests), axis=0)).skill
 
@@ -79,14 +80,14 @@ def communities_in_time(
     # Memory joins two groups before they merge, and holds them together after they split.
     times = list(range(len(moments))) if memory else []
     for order in times, times[::-1]:
-        for beside, time in zip(order, order[1:], strict=False):
+        for beside, time in pairwise(order):
             groups = _labels_of(moments[time].nodes, moments[beside].nodes, found[beside])
             found[time] = _kept_apart(moments, time, memory, found[time], groups)
     return found
 
 
 def _window(moments: Sequence[Moment], time: int, memory: float, own: Edges) -> tuple[Array, Any]:
-    """The ascending nodes, and the graph, of the `own` edges of a time and the faded ones around."""
+    """The ascending nodes and the graph of a time's `own` edges and the faded ones around."""
     reach = 0
     while reach < len(moments) and memory ** (reach + 1) >= _FAINTEST:
         reach += 1

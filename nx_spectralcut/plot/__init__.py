@@ -8,6 +8,7 @@ from nx_spectralcut.plot.curves import criteria, reweighting
 from nx_spectralcut.plot.levels import hierarchy
 from nx_spectralcut.plot.matrices import adjacency
 from nx_spectralcut.plot.network import communities
+from nx_spectralcut.plot.page import report
 from nx_spectralcut.plot.pixels import segments
 from nx_spectralcut.plot.spectra import embedding, spectrum
 
@@ -18,6 +19,7 @@ __all__ = [
     "embedding",
     "flows",
     "hierarchy",
+    "report",
     "reweighting",
     "segments",
     "spectrum",

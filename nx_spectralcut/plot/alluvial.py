@@ -64,7 +64,7 @@ def flows(tracks: Tracks, ax: "Axes | None" = None) -> "Axes":
     ranks[order] = np.arange(len(order))
     rows = [ranks[own] for own in shown]
     sizes = np.array([np.bincount(own, minlength=len(order)) for own in rows])
-    heights = (sizes + (sizes > 0) * _GAPS * most / max(1, *(sizes > 0).sum(axis=1)))
+    heights = sizes + (sizes > 0) * _GAPS * most / max(1, *(sizes > 0).sum(axis=1))
     tops = heights.cumsum(axis=1) - heights - heights.sum(axis=1, keepdims=True) / 2
 
     ribbons, shades = [], []
