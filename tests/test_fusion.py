@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from nx_spectralcut import compare_partitions, fuse, limit_threads, spectral_communities
 from nx_spectralcut.builders import neighbours
-from nx_spectralcut.fusion.reduction import reduced
+from nx_spectralcut.builders.fusion.reduction import reduced
 
 pd = pytest.importorskip("pandas")
 

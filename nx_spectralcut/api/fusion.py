@@ -17,8 +17,8 @@ from nx_spectralcut.adapters.union import extended, united
 from nx_spectralcut.api.arguments import solving
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.builders.checks import finite_array
-from nx_spectralcut.fusion.holdout import Edges, edges_of
-from nx_spectralcut.fusion.sources import fused
+from nx_spectralcut.builders.fusion.holdout import Edges, edges_of
+from nx_spectralcut.builders.fusion.sources import fused
 from nx_spectralcut.graph.record import Array, Floats
 from nx_spectralcut.graph.thinning import thinned
 from nx_spectralcut.graph.validation import Rows

@@ -16,8 +16,8 @@ from nx_spectralcut.adapters.union import united
 from nx_spectralcut.api.arguments import solving
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.builders.checks import check_number
-from nx_spectralcut.fusion.lineage import Event, follow
-from nx_spectralcut.fusion.timeline import as_moment, choose_memory, communities_in_time
+from nx_spectralcut.builders.fusion.lineage import Event, follow
+from nx_spectralcut.builders.fusion.timeline import as_moment, choose_memory, communities_in_time
 from nx_spectralcut.graph.labels import members
 from nx_spectralcut.graph.record import Array
 from nx_spectralcut.runtime.display import Tabular

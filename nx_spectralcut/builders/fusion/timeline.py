@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nx_spectralcut.api.communities import spectral_communities
-from nx_spectralcut.fusion.holdout import Edges, Prediction, edges_of, predicted
+from nx_spectralcut.builders.fusion.holdout import Edges, Prediction, edges_of, predicted
 from nx_spectralcut.graph.labels import compact, indicators, overlay_cells
 from nx_spectralcut.graph.record import Array, Graph
 from nx_spectralcut.runtime.seeds import paired

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from nx_spectralcut.fusion.directions import likeness_graph, shared_directions
-from nx_spectralcut.fusion.holdout import cross_validate
-from nx_spectralcut.fusion.reduction import reduced
+from nx_spectralcut.builders.fusion.directions import likeness_graph, shared_directions
+from nx_spectralcut.builders.fusion.holdout import cross_validate
+from nx_spectralcut.builders.fusion.reduction import reduced
 from nx_spectralcut.graph.record import Floats
 
 
