@@ -7,8 +7,9 @@ import numpy as np
 
 from nx_spectralcut.coarsening.levels import coarsen, is_huge, map_runs
 from nx_spectralcut.graph.parts import Parts, measure
-from nx_spectralcut.graph.record import Graph, Indices
+from nx_spectralcut.graph.record import INDEX, Graph, Indices
 from nx_spectralcut.partition import exact, restarts
+from nx_spectralcut.partition.classical.bisection import bisect
 from nx_spectralcut.partition.conventions import whole_components
 from nx_spectralcut.partition.faint import agreement, may_be_noise, spectral_start
 from nx_spectralcut.partition.refinement.cycle import Style, recombine, uncoarsen
@@ -17,6 +18,7 @@ from nx_spectralcut.partition.refinement.mending import mend
 from nx_spectralcut.partition.refinement.merging import agglomerate
 from nx_spectralcut.partition.refinement.search import Reach
 from nx_spectralcut.runtime.progress import report_step
+from nx_spectralcut.spectrum.eigenpairs import DENSE_NODES
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +26,7 @@ _LEAST_COARSE_NODES = 16
 # On smaller graphs, even the default effort takes only milliseconds.
 _FAST_ENTRIES = 2**11
 # On larger graphs, further passes and unhurried ones gain under 1% for twice the time.
-_LEISURELY_ENTRIES = 2**17
+_LEISURELY_ENTRIES, _LEISURELY_BALANCED_ENTRIES = 2**17, 2**14
 # Independent answers that agree this well have left nothing to combine.
 _SAME = 0.99
 # Generations without a gain before the search ends.
@@ -60,9 +62,10 @@ def multilevel_cut(
     graph: Graph, k: int, goal: Goal, effort: Schedule, rng: np.random.Generator
 ) -> Indices:
     """The labels of `k` parts of low MNCut, for a graph in which every node has volume."""
+    leisurely = _LEISURELY_BALANCED_ENTRIES if goal.is_edge_cut else _LEISURELY_ENTRIES
     if effort is EFFORTS["fast"] and graph.entry_count < _FAST_ENTRIES:
         effort = EFFORTS["default"]
-    elif effort is EFFORTS["default"] and graph.entry_count > _LEISURELY_ENTRIES:
+    elif effort is EFFORTS["default"] and graph.entry_count > leisurely:
         effort = _DEFAULT_WHEN_LARGE_AND_LIMITED if goal.limits_sizes else _DEFAULT_WHEN_LARGE
     if graph.node_count > restarts.MAX_NODES:
         best = _evolve(graph, k, goal, effort, rng)
@@ -84,7 +87,9 @@ def _evolve(graph: Graph, k: int, goal: Goal, effort: Schedule, rng: np.random.G
         effort = effort._replace(growths=effort.growths[:2], combinations=1)
 
     def fresh(growth: float, own_rng: np.random.Generator) -> Parts:
-        parts = _one_pass(graph, k, goal, style._replace(growth=growth), own_rng)
+        # Merging settles the direction of a cut by chance. An eigenvector sees the whole shape.
+        bisects = k == 2 and growth == effort.growths[0] and not graph.pins.any()
+        parts = _one_pass(graph, k, goal, style._replace(growth=growth), own_rng, bisects)
         return measure(graph, parts.labels, k)
 
     def combined(candidates: list[Parts], own_rng: np.random.Generator) -> Parts:
@@ -113,11 +118,16 @@ def _evolve(graph: Graph, k: int, goal: Goal, effort: Schedule, rng: np.random.G
     return bests[-1]
 
 
-def _one_pass(graph: Graph, k: int, goal: Goal, style: Style, rng: np.random.Generator) -> Parts:
-    """Coarsen, agglomerate the coarsest graph into `k` parts, and refine on the way back."""
+def _one_pass(
+    graph: Graph, k: int, goal: Goal, style: Style, rng: np.random.Generator, bisects: bool = False
+) -> Parts:
+    """Coarsen, cut the coarsest graph into `k` parts, and refine on the way back."""
     size = max((8 if goal.limits_sizes else 2) * k, _LEAST_COARSE_NODES)
+    size = DENSE_NODES // 2 if bisects else size
     hierarchy = coarsen(graph, size, rng, growth=style.growth, hasty=style.hasty)
     # Contraction keeps the components, and they cost far less to find here.
     top = hierarchy.coarsest
-    start = whole_components(top, k, goal) or agglomerate(top, k, goal)
-    return uncoarsen(hierarchy, start, goal, style)
+    start = whole_components(top, k, goal)
+    if not start and bisects and top.node_count <= DENSE_NODES:
+        start = measure(top, bisect(top, 0.0, rng)[1].astype(INDEX), k)
+    return uncoarsen(hierarchy, start or agglomerate(top, k, goal), goal, style)

@@ -14,7 +14,7 @@ from nx_spectralcut.spectrum.multigrid import Multigrid
 from nx_spectralcut.spectrum.pencil import Pencil
 
 # LAPACK is quicker on this few nodes, or on this few for each vector of the iteration's block.
-_DENSE_NODES = 160
+DENSE_NODES = 160
 _DENSE_NODES_PER_VECTOR = 8
 # LAPACK's error, in roundings of the matrix's norm.
 _DENSE_ERROR = 32 * np.finfo(float).eps
@@ -96,7 +96,7 @@ def _solve(
     vectors = np.empty((node_count, count if with_vectors else 0))
     if count == known:
         pass
-    elif node_count <= max(_DENSE_NODES, _DENSE_NODES_PER_VECTOR * width):
+    elif node_count <= max(DENSE_NODES, _DENSE_NODES_PER_VECTOR * width):
         _require_memory(8 * _DENSE_COPIES * node_count**2, node_count, count)
         if with_vectors:
             all_values, all_vectors = pencil.dense_eigenpairs()

@@ -20,7 +20,7 @@ def recursive_bisection(
     for new_label in range(count, k):
         for label, nodes in fresh:
             if len(nodes) > 1:
-                cut, side = _bisect(graph.subgraph(nodes), tolerance, rng)
+                cut, side = bisect(graph.subgraph(nodes), tolerance, rng)
                 heapq.heappush(queue, (cut, label, nodes[~side], nodes[side]))
         _, label, staying, leaving = heapq.heappop(queue)
         labels[leaving] = new_label
@@ -28,7 +28,8 @@ def recursive_bisection(
     return labels
 
 
-def _bisect(graph: Graph, tolerance: float, rng: np.random.Generator) -> tuple[float, Array]:
+def bisect(graph: Graph, tolerance: float, rng: np.random.Generator) -> tuple[float, Array]:
+    """The lowest two-way cut along the Fiedler vector, and whether each node is beyond it."""
     count, components = connected_components(graph)
     if count > 1:
         return 0.0, components == np.bincount(components).argmax()

@@ -15,6 +15,7 @@ from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
 from nx_spectralcut.partition.refinement.goal import Goal, Limits
 from nx_spectralcut.partition.refinement.merging import merge_down
 from nx_spectralcut.partition.refinement.moves import apply_move, move_gain
+from nx_spectralcut.partition.refinement.search import Reach, search
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.threads import checkpoint
 
@@ -29,6 +30,7 @@ _SWEEPS, _LEAST_READ, _READ_PER_ENTRY, _POLISHING_READ = 2000, 2**24, 20, 2**21
 _LARGEST_BRANCH = 512
 # In units of the cost of cutting a usual edge. Fines are for each usual node of excess.
 _TEMPERATURE, _FIRST_FINE, _LEAST_FINE, _MOST_FINE = 0.3, 1.0, 0.05, 1e9
+_POLISH = Reach(4, 50, 0.5, 2.0, 0.5)
 _RISE, _FALL = 1.2, 0.97
 
 
@@ -77,7 +79,10 @@ def mend(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Pa
             prices, draws = fines * (unit / graph.sizes.mean()), rng.random(2 * len(nodes))
             annealer = _Annealer(limits, prices, unit, draws, marks, branch)
             budget -= _anneal(graph, parts, annealer, nodes)
-    return best
+    polished = measure(graph, best.labels.copy(), best.k, best.outside.copy())
+    search(graph, polished, goal, _POLISH)
+    is_whole = connected_components(graph, polished.labels)[0] == best.k
+    return min(best, measure(graph, polished.labels, best.k), key=goal.rank) if is_whole else best
 
 
 def _main_pieces(parts: Parts, pieces: Parts) -> Array:

@@ -25,6 +25,10 @@ _LONGEST_SEARCH = 2**13
 _MOST_READ = 2**17
 # Gains below this share of the cost of cutting the seed's edges are rounding error.
 _NEGLIGIBLE = 1e-9
+# A move that changes the cut by less than this share takes this little patience: on a lattice, a
+# step in a boundary must be pushed all the way to the border before it gains anything.
+# With more parts, boundaries are short, and this would only use up the budget.
+_LEVEL, _LEVEL_WAIT, _FEW_PARTS = 0.01, 0.02, 4
 _GREEDY_ROUNDS = 16
 _ENTRIES_PER_CALL = 2**22
 # Each round may always read this many entries, whatever the graph's size.
@@ -147,8 +151,8 @@ def _search_from(
     heap = work.heap
     queued = push(heap, 0, 0.0, seed)
     moves = kept = read = 0
-    gained = best = unit = floor = 0.0
-    while queued and moves - kept <= patience and moves < len(work.moved) and read < _MOST_READ:
+    gained = best = unit = floor = waited = 0.0
+    while queued and waited <= patience and moves < len(work.moved) and read < _MOST_READ:
         node = heap.items[0]
         queued = drop_top(heap, queued)
         if work.states[node] == _LOCKED:
@@ -168,8 +172,10 @@ def _search_from(
         work.states[node], work.moved[moves], work.origins[moves] = _LOCKED, node, origin
         moves += 1
         gained += gain
+        is_level = abs(gain) * graph.degrees[seed] < _LEVEL * unit * graph.degrees[node]
+        waited += _LEVEL_WAIT if is_level and len(parts.cuts) <= _FEW_PARTS else 1.0
         if gained > best + _NEGLIGIBLE * unit:
-            best, kept = gained, moves
+            best, kept, waited = gained, moves, 0.0
         if not patience:
             break
         floor = best - reach.total_loss * unit
