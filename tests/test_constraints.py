@@ -132,7 +132,7 @@ def streets(seed):
 def test_streets_and_hubs_are_cut_into_connected_parts(seed):
     for G in streets(seed), nx.dual_barabasi_albert_graph(1500, 1, 4, 0.3, seed=seed):
         for limits in {"max_size": 52}, {"imbalance": 0.05}:
-            parts = sc.multiway_ncut(G, 30, **limits)
+            parts = sc.multiway_ncut(G, 30, weight=None, **limits)
             assert len(parts[0]) <= 52
             assert all(nx.is_connected(G.subgraph(part)) for part in parts)
 

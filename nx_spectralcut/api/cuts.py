@@ -28,6 +28,8 @@ from nx_spectralcut.partition.reweighting.schemes import SCHEMES
 from nx_spectralcut.runtime.seeds import as_generator
 
 _FRINGE_SHARE = 0.95
+_FIND_COMMUNITIES = "For communities, call spectral_communities"
+_KEEP_COMMUNITIES = "To improve communities, pass them to spectral_communities as initial"
 
 
 class FringeCutWarning(UserWarning):
@@ -294,7 +296,8 @@ def refine_partition(
     r"""Improve anyone's partition: as many parts, with an MNCut no higher.
 
     It moves nodes and whole clusters between parts, and may merge two parts to free one for a
-    better-separated cluster. Give `min_size` to keep it from trading communities for fringe.
+    better-separated cluster. So it may trade communities for fringe: to improve those, pass them
+    to `spectral_communities` as `initial`.
 
     Parameters
     ----------
@@ -311,6 +314,11 @@ def refine_partition(
     -------
     partition
         In the form that `multiway_ncut` returns for `G`.
+
+    Warns
+    -----
+    FringeCutWarning
+        If one part holds over 95% of the nodes.
 
     See Also
     --------
@@ -344,7 +352,7 @@ def refine_partition(
         constraints.feasible_counts(len(labels), int(labels.max()) + 1)
         with solving("refine_partition", progress):
             labels = refine_labels(snapshot.similarity, labels, constraints, rng)
-    return _answer(labels, snapshot)
+    return from_labels(_checked_for_fringe(labels, _KEEP_COMMUNITIES), snapshot.terms)
 
 
 def _spectral(cut: Callable[[Graph, int], Parts], refine: bool, rng: np.random.Generator) -> Method:
@@ -359,13 +367,13 @@ def _answer(labels: Array, snapshot: SpectralGraph) -> Any:
     return from_labels(_checked_for_fringe(labels), snapshot.terms)
 
 
-def _checked_for_fringe(labels: Array) -> Array:
+def _checked_for_fringe(labels: Array, advice: str = _FIND_COMMUNITIES) -> Array:
     labels = labels.astype(np.intp)  # NumPy would convert them for each count and look-up.
     sizes = np.bincount(labels)
     if len(sizes) > 1 and sizes.max() > _FRINGE_SHARE * len(labels):
         warn_caller(
             f"one part holds {sizes.max():,} of the {len(labels):,} nodes: this graph's lowest "
-            "cut only trims its fringe. For communities, call spectral_communities",
+            f"cut only trims its fringe. {advice}",
             FringeCutWarning,
         )
     return labels

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from html import escape
 from typing import Any
 
 import networkx as nx
@@ -11,21 +10,26 @@ import numpy as np
 from nx_spectralcut.adapters.partitions import from_labels
 from nx_spectralcut.adapters.snapshot import as_snapshot
 from nx_spectralcut.api.arguments import check_choice, check_count, solving
+from nx_spectralcut.api.communities import spectral_communities
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.api.spectra import remembered_eigenpairs
-from nx_spectralcut.graph.record import Floats
+from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.parts import Parts, measure
+from nx_spectralcut.graph.record import Floats, Graph
 from nx_spectralcut.graph.support import support
 from nx_spectralcut.partition.classical.roundings import ROUNDINGS
 from nx_spectralcut.partition.conventions import with_isolated_nodes
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.selection import CRITERIA, best_position, sweep
+from nx_spectralcut.partition.separation import has_topics
 from nx_spectralcut.quality.certificate import BOUND_TOLERANCE
+from nx_spectralcut.runtime.display import Tabular
 from nx_spectralcut.runtime.extras import import_extra
 from nx_spectralcut.runtime.seeds import as_generator
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Selection:
+class Selection(Tabular):
     """The result of `select_k`. It prints as a table, with the chosen row marked.
 
     Attributes
@@ -61,28 +65,9 @@ class Selection:
         pandas = import_extra("pandas", "pandas")
         return pandas.DataFrame(self.criteria, index=pandas.Index(self.ks, name="k"))
 
-    def __repr__(self) -> str:
-        rows = self._cells()
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join([self._title(), *("  ".join(map(str.rjust, row, widths)) for row in rows)])
-
-    def _repr_html_(self) -> str:
-        rows = [
-            "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
-            for number, row in enumerate(self._cells())
-            for tag in ["td" if number else "th"]
-        ]
-        body = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f"<table><caption>{escape(self._title())}</caption>{body}</table>"
-
-    def _title(self) -> str:
-        return f"k = {self.k}, by {self.criterion}"
-
-    def _cells(self) -> list[list[str]]:
-        return [["k", *self.criteria]] + [
-            [f"* {k}" if k == self.k else str(k), *(f"{value:.4g}" for value in values)]
-            for k, *values in zip(self.ks, *self.criteria.values(), strict=True)
-        ]
+    def _table(self) -> tuple[str, dict[str, Any]]:
+        marked = [f"* {k}" if k == self.k else k for k in self.ks]
+        return f"k = {self.k}, by {self.criterion}", {"k": marked} | self.criteria
 
 
 @dispatchable
@@ -148,6 +133,9 @@ def select_k(
 
     if :math:`v \le v_0`, and the negative number :math:`v_0 / v - 1` if not. One part scores 0.
 
+    In a full matrix that is mostly noise, such as the cosines of documents, even true topics
+    overlap. If its eigenvectors show topics, `spectral_communities` gives them and their number.
+
     References
     ----------
     .. [1] M. Meila and L. Xu, "Multiway Cuts and Spectral Clustering", 2003.
@@ -173,7 +161,11 @@ def select_k(
     with solving("select_k", progress):
         count = min(ks.stop, graph.node_count)
         pairs = remembered_eigenpairs(snapshot, graph, count, seed, tolerance=BOUND_TOLERANCE)
-        found = sweep(graph, ks, pairs, ROUNDINGS[method], as_generator(seed))
+        rng = as_generator(seed)
+        found = sweep(graph, ks, pairs, ROUNDINGS[method], rng)
+        is_blurred = criterion == "separation" and found.criteria[criterion].max() <= 0
+        if is_blurred and ks[-1] > 1 and has_topics(graph, rng):
+            found = sweep(graph, ks, pairs, ROUNDINGS[method], rng, _topics(graph, ks, rng))
     criteria, name = found.criteria, "custom" if callable(criterion) else criterion
     if callable(criterion):
         scores = map(criterion, criteria["mncut"].tolist(), criteria["gap"].tolist())
@@ -188,3 +180,10 @@ def select_k(
     )
     partition = from_labels(labels, snapshot.terms)
     return Selection(ks[best], partition, name, tuple(ks), criteria, found.bounds)
+
+
+def _topics(graph: Graph, ks: range, rng: np.random.Generator) -> Parts:
+    labels = spectral_communities(graph.matrix(), seed=rng)
+    if labels.max() >= ks[-1]:
+        labels = spectral_communities(graph.matrix(), ks[-1], seed=rng)
+    return measure(graph, *compact(labels))

@@ -32,6 +32,7 @@ _SAME = 0.99
 # Generations without a gain before the search ends.
 _PATIENCE = 4
 _RESTARTS = 7
+_DENSE_SHARE, _LEAST_DENSE_ENTRIES = 1 / 16, 2**14
 
 
 class Schedule(NamedTuple):
@@ -56,6 +57,8 @@ _DEFAULT_WHEN_LARGE = Schedule(_DEFAULT_STYLE._replace(hasty=True), (60.0, 200.0
 _DEFAULT_WHEN_LARGE_AND_LIMITED = Schedule(
     Style(30.0, Reach(3, 20, 0.25, 2.0, 0.1, 2e-3), hasty=True), (60.0, 200.0), combinations=1
 )
+# Where most pairs are joined, large clusters swallow quiet groups, which must be split off again.
+_DEFAULT_WHEN_DENSE = _DEFAULT_WHEN_LARGE._replace(style=_DEFAULT_STYLE._replace(extra_splits=2))
 
 
 def multilevel_cut(
@@ -65,6 +68,8 @@ def multilevel_cut(
     leisurely = _LEISURELY_BALANCED_ENTRIES if goal.is_edge_cut else _LEISURELY_ENTRIES
     if effort is EFFORTS["fast"] and graph.entry_count < _FAST_ENTRIES:
         effort = EFFORTS["default"]
+    elif effort is EFFORTS["default"] and _is_dense(graph):
+        effort = _DEFAULT_WHEN_DENSE
     elif effort is EFFORTS["default"] and graph.entry_count > leisurely:
         effort = _DEFAULT_WHEN_LARGE_AND_LIMITED if goal.limits_sizes else _DEFAULT_WHEN_LARGE
     if graph.node_count > restarts.MAX_NODES:
@@ -77,6 +82,10 @@ def multilevel_cut(
         count = _RESTARTS * effort.generations
         best = min(restarts.restarts(graph, k, goal, rng, count), key=goal.rank)
     return mend(graph, best, goal, rng).labels
+
+
+def _is_dense(graph: Graph) -> bool:
+    return graph.entry_count > max(_DENSE_SHARE * graph.node_count**2, _LEAST_DENSE_ENTRIES)
 
 
 def _evolve(graph: Graph, k: int, goal: Goal, effort: Schedule, rng: np.random.Generator) -> Parts:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.graph.components import connected_components
-from nx_spectralcut.graph.parts import measure
+from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
 from nx_spectralcut.partition.classical.centres import as_points
 from nx_spectralcut.partition.classical.roundings import Rounding
@@ -46,15 +46,25 @@ class Sweep(NamedTuple):
 
 
 def sweep(
-    graph: Graph, ks: range, pairs: Eigenpairs, rounding: Rounding, rng: np.random.Generator
+    graph: Graph,
+    ks: range,
+    pairs: Eigenpairs,
+    rounding: Rounding,
+    rng: np.random.Generator,
+    topics: Parts | None = None,
 ) -> Sweep:
-    """Partition for each of `ks`. `pairs` go one past the last, if the graph has that many."""
+    """Partition for each of `ks`. `pairs` go one past the last, if the graph has that many.
+
+    `topics` are the partition for their k, and count as wholly apart.
+    """
     count, components = connected_components(graph)
 
     def partition(task: tuple[int, np.random.Generator]) -> tuple[Array, tuple[float, ...]]:
         k, own_rng = task
         points = rounding.points(pairs.vectors[:, :k])
-        if k <= count:
+        if topics and topics.k == k:
+            parts = topics
+        elif k <= count:
             parts = pack(graph, measure(graph, components, count), Goal(), k)
         else:
             parts = exactly(k, graph, rounding.cluster(points, k, own_rng, _STARTS), components)
@@ -65,7 +75,7 @@ def sweep(
             spreads /= np.square(points, dtype=float).sum() / k
         blur = overlap(as_points(pairs.vectors[:, :k]), parts.labels, k) if k > count else 0.0
         # Where components are packed together, the eigengap is 0.
-        score = separation(pairs.values, parts.sizes, blur)
+        score = separation(pairs.values, parts.sizes, 0.0 if parts is topics else blur)
         labels = parts.labels.astype(np.min_scalar_type(k))
         return labels, (parts.mncut(), spreads.sum(), (spreads / parts.sizes).sum(), score)
 

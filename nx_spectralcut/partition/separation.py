@@ -3,7 +3,8 @@
 import numpy as np
 
 from nx_spectralcut.graph.labels import members
-from nx_spectralcut.graph.record import Array, Floats, Indices
+from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
+from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
 
 # A long path has no clusters, and yet overlaps less than a sheet, a cloud or a random graph: by
 # 0.029 or more, wherever it is cut. A fifth less leaves room for the chance gaps in a sample.
@@ -12,6 +13,11 @@ _MOST_OVERLAP = 0.023
 _LEAST_OVERLAP = 1e-4
 # An eigenvector that one step of the walk shrinks to less than this is gone.
 _LEAST_PERSISTENCE = 1e-6
+# Topics: a matrix with this share of all pairs, of which this many eigenvectors explain at most
+# this share, and in which one step of the walk loses at least this much of any of them.
+_FULL, _VECTORS, _MOST_EXPLAINED, _LEAST_LOSS = 1 / 4, 16, 3 / 4, 1 / 4
+# Clouds and the chance use of words within one topic skew the leading vectors by up to 0.6.
+_LEAST_SKEW, _SKEWED_VECTORS = 0.8, 3
 
 
 def overlap(points: Array, labels: Indices, k: int) -> float:
@@ -56,3 +62,24 @@ def separation(values: Floats, sizes: Array, overlap: float) -> float:
     # Beyond the first, and counted by entropy, so that splitting off a crumb adds little.
     parts = np.expm1(-shares @ np.log(shares))
     return float(eigengap * parts * np.log(_MOST_OVERLAP / max(overlap, _LEAST_OVERLAP)))
+
+
+def has_topics(graph: Graph, rng: np.random.Generator) -> bool:
+    """Whether a full matrix holds groups that overlap only because it is mostly noise.
+
+    Documents share words by chance, so topics overlap as much as the slices of a cloud. But a
+    cloud's similarities are smooth, or local, or symmetric about its centre. Topics are rays.
+    """
+    if graph.entry_count < _FULL * graph.node_count**2 or graph.node_count < 4 * _VECTORS:
+        return False
+    if not graph.degrees.all():
+        return has_topics(graph.subgraph(np.flatnonzero(graph.degrees)), rng)
+    graph = graph._replace(volumes=graph.degrees)  # A diagonal says nothing of the others.
+    values, _, vectors = lowest_eigenpairs(graph, _VECTORS + 1, rng=rng, tolerance=1e-4)
+    steps = graph.weights / graph.volumes[graph.rows()]
+    total = steps @ (graph.weights / graph.volumes[graph.neighbours]) - 1
+    if values[1] < _LEAST_LOSS or np.square(1 - values[1:]).sum() > _MOST_EXPLAINED * total:
+        return False
+    leading = vectors[:, 1 : _SKEWED_VECTORS + 1] * np.sqrt(graph.volumes.sum())
+    moments = np.einsum("n,ni,nj,nk->ijk", graph.volumes / graph.volumes.sum(), *[leading] * 3)
+    return bool(np.square(moments).sum() > _SKEWED_VECTORS * _LEAST_SKEW**2)

@@ -1,6 +1,7 @@
 """What the spectrum proves about a partition. The page on bounds has the derivation."""
 
 import math
+import sys
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context
 
@@ -18,6 +19,8 @@ _ERROR_MARGIN = 10.0
 _EIGENVALUE_ROUNDING = 1e-13
 # Covers rounding in the sums over edges and nodes, and in the vectors' orthogonality.
 _ROUNDING = 1e-10
+# A cut or a distance of 0 is a claim, so neither may round to it.
+_TINY = sys.float_info.min
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,7 @@ def certify(graph: Graph, parts: Parts, pairs: Eigenpairs) -> Certificate:
 
     They may be those of any graph with no higher cuts than `graph`, under `graph`'s volumes.
     """
-    k, cut = parts.k, parts.mncut()
+    k, cut = parts.k, max(parts.mncut(), _TINY * bool(parts.cuts.any()))
     lower, upper = safe_values(pairs)
     bound = min(float(lower[:k].sum()), cut)
     if len(lower) == k:
@@ -112,7 +115,7 @@ def _distance_in_volume(graph: Graph, parts: Parts, spread: float) -> float | No
     moved = spread / (1 - spread) * second / (1 + second / largest) * (1 + _ROUNDING)
     if moved < graph.volumes.min():
         return 0.0
-    share = moved / float(parts.volumes.sum())
+    share = max(moved / float(parts.volumes.sum()), _TINY)
     # Any two partitions agree on 1 / k of the volume.
     return share if share < 1 - 1 / parts.k else None
 
