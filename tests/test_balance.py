@@ -61,6 +61,10 @@ def test_every_form_of_node_weight():
     nx.set_node_attributes(G, weights, "load")
     for form in "load", weights, pd.Series(weights), [1, 1, 1, 1, 4]:
         assert sc.multiway_ncut(G, 2, node_weight=form) == [set("abcd"), {"e"}]
+    edges = nx.to_pandas_edgelist(G)
+    assert sc.multiway_ncut(edges, 2, node_weight=weights, shares=[1, 1]).nunique() == 2
+    with pytest.raises(nx.NetworkXError, match="no order"):
+        sc.multiway_ncut(edges, 2, node_weight=[1, 1, 1, 1, 4])
 
 
 def test_no_part_shrinks_to_a_node_and_sizes_still_count():

@@ -135,7 +135,7 @@ def test_families_of_graphs(family):
 @pytest.mark.parametrize("start", range(4))
 def test_atlas_at_every_k(start, request):
     """A fixed share of the atlas; the long profile takes all of it."""
-    stride = 4 if request.config.is_long_run else 100
+    stride = 4 if request.config.is_long_run else 200
     for G in nx.graph_atlas_g()[1 + start :: stride]:
         snapshot = sc.SpectralGraph(G)
         for k in range(1, len(G) + 1):

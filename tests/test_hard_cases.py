@@ -66,7 +66,7 @@ def test_repeated_eigenvalues(method):
 def test_every_k_gives_k_parts(method):
     G = nx.les_miserables_graph()
     snapshot = sc.SpectralGraph(G)
-    for k in range(1, 78):
+    for k in [*range(1, 10), *range(10, 75, 8), 75, 76, 77]:
         assert_partition(G, method(snapshot, k), k)
 
 

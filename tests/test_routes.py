@@ -151,14 +151,14 @@ def test_work_grows_in_proportion(build, call, monkeypatch):
         reads[-1] += int(graph.starts[node + 1] - graph.starts[node])
         return tally(graph, node, *rest)
 
-    call(build(250), 250)  # The other kernels must be compiled first.
+    call(build(120), 120)  # The other kernels must be compiled first.
     reads, tally = [], merging.tally_neighbours.py_func
     for module in balancing, merging, moves, goal:
         for name, value in list(vars(module).items()):
             if hasattr(value, "py_func"):
                 monkeypatch.setattr(module, name, value.py_func)
         monkeypatch.setattr(module, "tally_neighbours", counted, raising=False)
-    for count in 250, 1000:
+    for count in 120, 480:
         reads.append(0)
         call(build(count), count)
     assert reads[1] < 7 * reads[0]

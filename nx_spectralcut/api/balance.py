@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
+from nx_spectralcut.adapters.inputs import node_attributes
 from nx_spectralcut.adapters.snapshot import SpectralGraph
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Indices
 from nx_spectralcut.partition.constraints import Constraints
@@ -112,10 +113,15 @@ def _node_weights(G: Any, snapshot: SpectralGraph, given: Any) -> Floats:
     if given is None:
         return np.ones(len(nodes))
     if isinstance(given, str):
-        given = dict(G.nodes(data=given))
-    if isinstance(given, Mapping) or hasattr(given, "iloc"):
-        given = dict(given.items())
-        given = [given.get(node) for node in nodes]
+        given = node_attributes(G, [given])[given]
+    elif isinstance(given, Mapping) or hasattr(given, "iloc"):
+        named = dict(given.items())
+        keys = nodes if nodes[0] in named else snapshot.terms.by_name.nodes
+        given = [named.get(key) for key in keys]
+    elif not snapshot.terms.is_ordered:
+        raise nx.NetworkXError(
+            "a list of edges gives its nodes no order: pass node_weight as a dict or a Series"
+        )
     values = np.asarray(getattr(given, "fa", given))
     if values.shape != (len(nodes),):
         raise nx.NetworkXError(f"node_weight must have one number for each of {len(nodes)} nodes")

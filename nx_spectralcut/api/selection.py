@@ -17,6 +17,7 @@ from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Floats, Graph
 from nx_spectralcut.graph.support import support
+from nx_spectralcut.graph.thinning import thinned
 from nx_spectralcut.partition.classical.roundings import ROUNDINGS
 from nx_spectralcut.partition.conventions import with_isolated_nodes
 from nx_spectralcut.partition.refinement.goal import Goal
@@ -183,7 +184,8 @@ def select_k(
 
 
 def _topics(graph: Graph, ks: range, rng: np.random.Generator) -> Parts:
-    labels = spectral_communities(graph.matrix(), seed=rng)
+    matrix = thinned(graph).matrix()
+    labels = spectral_communities(matrix, seed=rng)
     if labels.max() >= ks[-1]:
-        labels = spectral_communities(graph.matrix(), ks[-1], seed=rng)
+        labels = spectral_communities(matrix, ks[-1], seed=rng)
     return measure(graph, *compact(labels))
