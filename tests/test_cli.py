@@ -12,9 +12,10 @@ from unittest import mock
 
 import networkx as nx
 import pytest
+from command_line import run as run
 
 import nx_spectralcut
-from nx_spectralcut.cli import commands, main
+from nx_spectralcut.cli import commands
 from nx_spectralcut.cli.conflicts import CUT_METHODS
 
 CLIQUES = [["=1+1", "007", "NA", "Zoë", "a,b"], ["v", "w", "x", "y"]]
@@ -32,20 +33,6 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "parts.csv").write_text(TABLE, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-@pytest.fixture
-def run(capsys):
-    def command(line, status=0):
-        try:
-            returned = main(line.split())
-        except SystemExit as stop:
-            returned = stop.code
-        output, errors = capsys.readouterr()
-        assert returned == status, errors
-        return output, errors
-
-    return command
 
 
 def in_child(code, **keywords):
@@ -115,6 +102,15 @@ def test_an_earlier_export_opens_with_its_table_sorted(run, folder):
     header, *rows = (folder / "old/parts.csv").read_bytes().splitlines(keepends=True)
     (folder / "sorted.csv").write_bytes(b"".join([header, *sorted(rows, reverse=True)]))
     assert "5 4" in run("score old/parts.graphml sorted.csv --no-bound")[0]
+
+
+def test_an_earlier_table_of_positions_opens_on_json_with_ids(run, folder):
+    links = [{"source": node, "target": node + 1} for node in range(3)]
+    nodes = [{"id": node} for node in (1, 2, 3, 4)]
+    (folder / "g.json").write_text(json.dumps({"nodes": nodes, "links": links}))
+    (folder / "old.csv").write_text("node,community\n0,0\n1,0\n2,1\n3,1\n")
+    facts = json.loads(run("score g.json old.csv --json --no-bound")[0])
+    assert facts["mncut"] == pytest.approx(2 / 3)
 
 
 def test_reading_options(run, folder):
@@ -194,8 +190,8 @@ def test_truth_for_other_nodes_is_compared_where_it_can_be(run, folder):
     (folder / "truth.txt").write_text("007 a\nNA b\nv a\nw b\nstranger a\n")
     output, errors = run("score g.csv parts.csv --truth truth.txt --json")
     assert json.loads(output)["variation_of_information"] == pytest.approx(2)
-    assert "truth.txt: the graph has no node 'stranger'" in errors
-    assert "covers 4 of 9 nodes" in errors
+    assert "line 5: the graph has no node 'stranger'" in errors
+    assert "comparing 4 of 9 nodes" in errors
 
 
 def test_select_k(run, folder):

@@ -5,9 +5,8 @@ import re
 
 import numpy as np
 import pytest
+from command_line import run as run
 from PIL import Image
-
-from nx_spectralcut.cli import main
 
 TRUTH = np.zeros((36, 48), np.uint8)
 TRUTH[:, 28:], TRUTH[10:26, 6:20] = 1, 2
@@ -21,37 +20,30 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.fixture
-def run(capsys):
-    def command(line, status=0):
-        try:
-            returned = main(["segment", *line.split()])
-        except SystemExit as stop:
-            returned = stop.code
-        assert returned == status
-        return capsys.readouterr()
-
-    return command
-
-
 def read(name):
     with Image.open(name) as picture:
         return np.asarray(picture)
 
 
 def test_writes_the_segments_and_replaces_nothing_unasked(run):
-    output, summary = run("flag.png -k 3")
+    output, summary = run("segment flag.png -k 3")
     assert not output
     assert "flag-3-segments.png" in summary
     assert (read("flag-3-segments.png") == TRUTH).mean() > 0.98
-    assert "exists; give -o flag-3-segments.png" in run("flag.png -k 3", 2).err
-    assert "overwrite the input" in run("flag.png -k 3 -o flag.png", 2).err
-    assert "overwrite another result" in run("flag.png -k 2 --plot flag-2-segments.png", 2).err
+    assert "exists; give -o flag-3-segments.png" in run("segment flag.png -k 3", 2).err
+    assert "overwrite the input" in run("segment flag.png -k 3 -o flag.png", 2).err
+    assert (
+        "overwrite another result" in run("segment flag.png -k 2 --plot flag-2-segments.png", 2).err
+    )
 
 
 def test_every_output_has_the_same_labels(run, folder):
-    facts = json.loads(run("flag.png -k 3 -o out.npy --json --plot figure.svg")[0])
-    assert run("flag.png -k 3 -o out.csv -q") == run("flag.png -k 3 -o out.png -q") == ("", "")
+    facts = json.loads(run("segment flag.png -k 3 -o out.npy --json --plot figure.svg")[0])
+    assert (
+        run("segment flag.png -k 3 -o out.csv -q")
+        == run("segment flag.png -k 3 -o out.png -q")
+        == ("", "")
+    )
     labels = np.load("out.npy")
     assert (labels == np.loadtxt("out.csv", delimiter=",")).all()
     assert (labels == read("out.png")).all()
@@ -77,21 +69,21 @@ def test_pictures_as_they_are_saved(run, kind):
     else:
         picture, name = picture.convert("CMYK"), "in.tif"
     picture.save(name, **options)
-    run(f"{name} -k 3 -o out.png")
+    run(f"segment {name} -k 3 -o out.png")
     assert (read("out.png") == TRUTH).mean() > 0.97
 
 
 def test_a_large_picture_is_cut_small_and_answered_in_full(run):
     large = TRUTH.repeat(10, axis=0).repeat(10, axis=1)
     Image.fromarray(COLOURS[large]).save("large.png")
-    run("large.png -k 3 --pixels 2000 -o out.png")
+    run("segment large.png -k 3 --pixels 2000 -o out.png")
     assert (read("out.png") == large).mean() > 0.96
-    run("large.png -k 3 --pixels 2000 --min-size 40000 -o out.png")
+    run("segment large.png -k 3 --pixels 2000 --min-size 40000 -o out.png")
     assert np.bincount(read("out.png").ravel()).min() > 39_000
 
 
 def test_more_segments_than_a_palette_has(run):
-    run("flag.png -k 300 -o out.png")
+    run("segment flag.png -k 300 -o out.png")
     assert len(np.unique(read("out.png"))) == 300
 
 
@@ -108,5 +100,5 @@ def test_more_segments_than_a_palette_has(run):
 def test_bad_input_is_named_and_nothing_is_written(run, folder, line, message):
     (folder / "notes.png").write_text("a b\n")
     (folder / "half.png").write_bytes((folder / "flag.png").read_bytes()[:80])
-    assert re.search(message, run(line, 1).err)
+    assert re.search(message, run(f"segment {line}", 1).err)
     assert not list(folder.glob("*segments*"))

@@ -26,7 +26,9 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (summary, add_options) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
-        command.set_defaults(destinations={}, quiet=False)
+        command.set_defaults(
+            destinations={}, quiet=False, layers=[], features=None, source_weights=None
+        )
         add_options(command)
         command.add_argument("--json", action="store_true", help="print the result as JSON")
         command.add_argument("--threads", type=int, metavar="N", help="use at most N threads")
@@ -38,7 +40,7 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
 
 
 def _partition(parser: ArgumentParser) -> None:
-    _graph_file(parser)
+    _sources(parser)
     add = parser.add_argument
     add("-k", type=int, help="the number of parts (default: chosen, for communities only)")
     add(
@@ -69,7 +71,7 @@ def _partition(parser: ArgumentParser) -> None:
 
 
 def _score(parser: ArgumentParser) -> None:
-    _graph_file(parser)
+    _sources(parser)
     add = parser.add_argument
     add("parts", type=Path, metavar="PARTS", help="a table of nodes and parts, or a node attribute")
     add("--truth", type=Path, metavar="LABELS", help="known labels: a table, or a node attribute")
@@ -92,7 +94,7 @@ def _score(parser: ArgumentParser) -> None:
 
 
 def _select_k(parser: ArgumentParser) -> None:
-    _graph_file(parser)
+    _sources(parser)
     add = parser.add_argument
     add(
         "--k-min",
@@ -106,7 +108,7 @@ def _select_k(parser: ArgumentParser) -> None:
 
 
 def _hierarchy(parser: ArgumentParser) -> None:
-    _graph_file(parser)
+    _sources(parser)
     _effort(parser)
     _saves(parser, "-o --output --table", _TABLE, "each node's community at every level")
     _plot(parser, "the levels")
@@ -120,8 +122,21 @@ def _local(parser: ArgumentParser) -> None:
     _seed_and_quiet(parser)
 
 
-def _report(parser: ArgumentParser) -> None:
+def _track(parser: ArgumentParser) -> None:
     _graph_file(parser)
+    add = parser.add_argument
+    add("layers", type=Path, nargs="*", metavar="LATER", help="more rows, or one file a time")
+    add("--time", type=_column, metavar="COLUMN", help="the edges' times (default: time)")
+    add("--every", metavar="SPAN", help="a snapshot's length, such as 15min, 1h, 1d, 3mo or 100")
+    add("--memory", type=float, metavar="M", help="from 0 to 1 (default: chosen from the data)")
+    _saves(parser, "-o --output", _TABLE, "each node's community at each time")
+    _saves(parser, "--events", _TABLE, "the births, deaths, merges and splits")
+    _plot(parser, "the flows between communities")
+    _seed_and_quiet(parser)
+
+
+def _report(parser: ArgumentParser) -> None:
+    _sources(parser)
     add = parser.add_argument
     _saves(parser, "-o --output", ("", ".html", ".htm"), "the page").required = True
     add("--parts", type=Path, metavar="LABELS", help="describe this partition, and find none")
@@ -160,6 +175,7 @@ COMMANDS = {
     "select-k": ("compare numbers of parts, and choose one", _select_k),
     "hierarchy": ("find communities at every scale, and print a column for each", _hierarchy),
     "local": ("find the community around some nodes", _local),
+    "track": ("follow communities through time", _track),
     "report": ("write a page on the communities, to send to a colleague", _report),
     "compare": ("score how far two partitions agree, and match their parts", _compare),
     "segment": ("cut a picture into segments, and save each pixel's segment", _segment),
@@ -212,6 +228,16 @@ def _tables(parser: ArgumentParser) -> None:
     _saves(parser, "--community-table", _TABLE, "each part's size, quality and leaders", "pandas")
     _saves(parser, "--node-table", _TABLE, "each node's part and place in it", "pandas")
     _saves(parser, "--memberships", _TABLE, "each node's probability of being in each part")
+
+
+def _sources(parser: ArgumentParser) -> None:
+    _graph_file(parser)
+    parser.add_argument("layers", type=Path, nargs="*", metavar="LAYER", help="further graphs")
+    add = parser.add_argument_group("what else is known").add_argument
+    known = "a table, a matrix (.npy, .npz, .mtx), or node attributes with commas between"
+    add("--features", type=Path, help=known)
+    counts = "how much each graph counts, and then the features (default: chosen from the data)"
+    add("--source-weights", type=float, nargs="+", metavar="W", help=counts)
 
 
 def _graph_file(parser: ArgumentParser) -> None:

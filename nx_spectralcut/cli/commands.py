@@ -17,7 +17,6 @@ import nx_spectralcut as spectralcut
 from nx_spectralcut.adapters.files.partition_tables import partition_csv, read_free_labels
 from nx_spectralcut.cli.conflicts import METHOD_OPTIONS, is_balanced, is_for_dask
 from nx_spectralcut.cli.folders import partition_folder
-from nx_spectralcut.cli.inputs import read_input
 from nx_spectralcut.cli.node_tables import node_table, own_traits
 from nx_spectralcut.cli.results import (
     Result,
@@ -30,7 +29,9 @@ from nx_spectralcut.cli.results import (
     save_text,
 )
 from nx_spectralcut.cli.segment import segment as segment
+from nx_spectralcut.cli.sources import read_input
 from nx_spectralcut.cli.summary import balance, summarise
+from nx_spectralcut.cli.track import track as track
 from nx_spectralcut.graph.support import support
 
 _DEFAULT_K_MAX = 12
@@ -80,9 +81,7 @@ def score(options: Namespace) -> Result:
     facts = summarise(network, labels)
     facts |= balance(network, labels, network.node_weights(options.node_weight), options.shares)
     if options.truth:
-        truth, unknown = network.known_labels(options.truth)
-        network.warn_of_strangers(options.truth, [name for _, name in unknown], truth)
-        found = spectralcut.compare_partitions(labels, truth)
+        found = spectralcut.compare_partitions(labels, network.truth(options.truth))
         facts["compared_nodes"] = found.shared
         for name in "variation_of_information", "adjusted_mutual_information", "adjusted_rand":
             facts[name] = getattr(found, name)

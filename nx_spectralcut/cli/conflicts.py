@@ -27,6 +27,14 @@ _NOT_FOR_DASK = (
 def conflicts(options: Namespace) -> Iterator[str]:
     if options.command == "partition":
         yield from _with_method(options)
+    if options.source_weights and not (options.layers or options.features):
+        yield "--source-weights needs several files, or --features"
+    if (
+        options.command == "track"
+        and options.time is None
+        and (options.every or not options.layers)
+    ):
+        options.time = "time"
     if is_for_dask(options):
         yield from _with_dask(options)
     if options.command == "segment" and not options.output:
@@ -37,9 +45,10 @@ def conflicts(options: Namespace) -> Iterator[str]:
 
 
 def is_for_dask(options: Namespace) -> bool:
-    return options.command == "partition" and bool(
-        options.scheduler or options.workers is not None or options.file.is_dir()
-    )
+    if options.command != "partition":
+        return False
+    is_one_folder = options.file.is_dir() and not (options.layers or options.features)
+    return bool(is_one_folder or options.scheduler or options.workers is not None)
 
 
 def is_balanced(options: Namespace) -> bool:
@@ -48,7 +57,8 @@ def is_balanced(options: Namespace) -> bool:
 
 def input_paths(options: Namespace) -> list[Path]:
     given = (value for name, value in vars(options).items() if name not in options.destinations)
-    return [value for value in given if isinstance(value, Path)]
+    paths = [value for value in given if isinstance(value, Path)]
+    return [*paths[:1], *options.layers, *paths[1:]]
 
 
 def _flag(name: str) -> str:
@@ -74,6 +84,8 @@ def _with_dask(options: Namespace) -> Iterator[str]:
     for name in _NOT_FOR_DASK.split():
         if getattr(options, name) is not None:
             yield f"{_flag(name)} does not apply to a folder of Parquet files"
+    if options.layers or options.features:
+        yield "layers and features do not run on Dask"
     if options.bipartite:
         yield "--bipartite does not apply to a folder of Parquet files"
     if options.method in CUT_METHODS[1:]:

@@ -3,9 +3,7 @@
 import errno
 import re
 import warnings
-from argparse import Namespace
-from collections import Counter
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -13,16 +11,14 @@ from typing import Any, Literal, NamedTuple
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.files.contents import Contents, Options
+from nx_spectralcut.adapters.files.contents import Contents
 from nx_spectralcut.adapters.files.names import whole_number
 from nx_spectralcut.adapters.files.partition_tables import Labels, NodeIndex, read_labels, table_csv
-from nx_spectralcut.adapters.files.reading import read_file
 from nx_spectralcut.adapters.files.source import line_error, naming_file
 from nx_spectralcut.adapters.files.values import to_number
 from nx_spectralcut.adapters.libraries import is_missing
 from nx_spectralcut.adapters.partitions import to_named_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph
-from nx_spectralcut.cli.conflicts import GRAPH_SUFFIXES
 from nx_spectralcut.graph.record import Array, Floats
 
 _PART_NUMBER = re.compile("0|[1-9][0-9]{0,8}")
@@ -127,27 +123,14 @@ class GraphFile(NamedTuple):
         own = {"name": [names[node] for node in nodes]} if (names := self.names()) else {}
         return table_csv({"node": list(map(str, nodes)), **columns, **own})
 
-    def warn_of_strangers(
-        self, source: Path, strangers: Sequence[str], known: Collection[Hashable]
-    ) -> None:
-        """Published tables often cover more or fewer nodes than the edges do."""
-        if strangers:
-            cause = f"the graph has no node {strangers[0]!r}; rows left out: {len(strangers):,}"
-            warnings.warn(f"{source}: {cause}", stacklevel=1)
+    def truth(self, source: Path) -> dict[Hashable, Any]:
+        """Published labels often cover more or fewer nodes than the edges do: use those in both."""
+        known, unknown = self.known_labels(source)
+        for line, name in unknown[:1]:
+            cause = f"the graph has no node {name!r}; such rows left out: {len(unknown):,}"
+            warnings.warn(f"{source}: line {line}: {cause}", stacklevel=1)
         if len(known) < len(self.graph):
             node = next(filterfalse(known.__contains__, self.graph))
-            cause = f"it has nothing on node {node!r}, and covers {len(known):,} of"
-            warnings.warn(f"{source}: {cause} {len(self.graph):,} nodes", stacklevel=1)
-
-
-def read_input(options: Namespace) -> GraphFile:
-    given = {name: value for name, value in vars(options).items() if name in Options._fields}
-    output = getattr(options, "output", None)
-    is_exported = output is not None and output.suffix.lower() in GRAPH_SUFFIXES
-    G, contents = read_file(options.file, Options(**given, keeps_columns=is_exported))
-    if not len(G):
-        raise nx.NetworkXError(f"{options.file}: the graph has no nodes")
-    if not isinstance(contents.nodes, range) and len(set(map(str, G))) < len(G):
-        name = Counter(map(str, G)).most_common(1)[0][0]
-        raise nx.NetworkXError(f"{options.file}: two nodes would both be written as {name!r}")
-    return GraphFile(G, contents, options.encoding)
+            cause = f"node {node!r} has no label; comparing {len(known):,} of {len(self.graph):,}"
+            warnings.warn(f"{source}: {cause} nodes", stacklevel=1)
+        return known

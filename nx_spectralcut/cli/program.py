@@ -27,6 +27,7 @@ _IN_COMMAND_TERMS = {
     r"\bcolumns=\(('[^']*'|\w+), ('[^']*'|\w+)\)": r"--columns \1 \2",
     r"\b(weight|format|delimiter|encoding|network)=": r"--\1 ",
     r"\b(k|min|max)_(min|max|size)\b(?!\.)": r"--\1-\2",
+    r": weights must\b": ": --source-weights must",
     r"\bnode_weight\b": "--node-weight",
     r"\bbound='(\w+)'": r"--bound \1",
     r"\bspectral_communities\b": "--method communities",

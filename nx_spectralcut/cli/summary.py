@@ -23,7 +23,7 @@ def summarise(network: GraphFile, parts: Any) -> dict[str, Any]:
         "sizes": sorted(sizes.tolist(), reverse=True),
         "modularity": _modularity(G.signed, labels),
         "mncut": None if G.matrix.negative else spectralcut.mncut(G, parts),
-    }
+    } | ({"source_weights": [round(share, 4) for share in G.shares]} if G.shares else {})
 
 
 def balance(

@@ -61,9 +61,12 @@ def read_labels(path: Path, contents: Contents, encoding: str | None = None) -> 
     with naming_file(path):
         index = NodeIndex(contents)
         rows = _named_rows(_read_table(path, encoding), index)
-        written = [name for _, name, _ in rows]
+        # A table of version 0.1.0 may call the nodes otherwise. Only the whole of it can show that.
+        written, former = [name for _, name, _ in rows], list(map(str, contents.former_ids))
         if contents.document is not None and _graphml_tokens(written) == list(contents.nodes):
-            index.written = dict(zip(written, contents.nodes, strict=True))
+            former = written
+        if former and set(former) == set(written):
+            index.written = dict(zip(former, contents.nodes, strict=True))
         return _labels(rows, index.find)
 
 
