@@ -58,6 +58,30 @@ def test_a_misplaced_node_is_found_out():
     assert sc.community_memberships(nx.ring_of_cliques(3, 10), labels).probabilities[5, 0] > 0.99
 
 
+def test_the_halves_of_a_random_graph_earn_no_confidence():
+    A = planted([300, 300], 0, 6)[0]
+    chances = sc.community_memberships(A, sc.multiway_ncut(A, 2, min_size=250)).probabilities
+    assert chances.max(axis=1).mean() < 0.65
+
+
+def test_weight_threshold_and_progress(capsys):
+    G = nx.compose(nx.complete_graph("abcdx"), nx.complete_graph("efghx"))
+    nx.add_star(G, "xabcd", weight=0.01)
+    parts = [set("abcdx"), set("efgh")]
+    assert sc.community_memberships(G, parts).cover() == [set("abcd"), set("efghx")]
+    found = sc.community_memberships(G, parts, weight=None, progress=True)
+    assert (found.cover(0.3)[1], found.cover(0.7)[1]) == (set("efghx"), set("efgh"))
+    assert "community_memberships" in capsys.readouterr().err
+
+
+def test_the_seed_picks_the_edges_to_which_a_large_graphs_model_is_fitted():
+    A, truth = planted([1500] * 2, 4, 4)
+    first, second = (sc.describe_partition(A, truth, seed=seed).nodes.confidence for seed in (0, 1))
+    chances = sc.community_memberships(A, truth, seed=1).probabilities.toarray()
+    assert (first - second).abs().max() > 0
+    assert (chances[np.arange(3000), truth] == second.fillna(0)).all()
+
+
 def test_bad_input():
     with pytest.raises(nx.NetworkXError, match="2 is missing"):
         sc.community_memberships(nx.path_graph(3), [{0, 1}])

@@ -347,3 +347,14 @@ def test_a_mesh_is_drawn_in_its_own_shape(ax, strays):
 @pytest.mark.parametrize("G", [nx.ring_of_cliques(30, 8), nx.random_regular_graph(4, 2000, seed=0)])
 def test_even_degrees_alone_make_no_mesh(G):
     assert mesh_points(spectralcut.SpectralGraph(G).signed) is None
+
+
+def test_weight_and_columns_are_used(ax):
+    G = nx.Graph([(0, 1, {"w": 9}), (1, 2, {"w": 1}), (2, 3, {"w": 1}), (2, 4, {"w": 1})])
+    assert texts(plot.communities(G, [0] * 5, ax, legend=True, weight="w").get_legend()) == [
+        "0: 1 (5)"
+    ]
+    assert plot.adjacency(G, [0] * 5, ax, weight="w").images[0].get_array().max() == 9
+    embedding = spectralcut.spectral_embedding(G, 4, weight="w")
+    points = plot.embedding(embedding, None, ax, columns=(3, 1)).collections[-1].get_offsets()
+    assert sorted(points.tolist()) == sorted(embedding.vectors[:, [3, 1]].tolist())

@@ -16,6 +16,7 @@ from nx_spectralcut.communities.model import fit
 from nx_spectralcut.communities.network import as_network
 from nx_spectralcut.communities.passes import Grouping
 from nx_spectralcut.communities.stability import EdgeSample, sample_edges
+from nx_spectralcut.graph.labels import indicators
 from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
 
 _SWEEPS = 30
@@ -91,7 +92,7 @@ def _divided_likelihoods(
     unit, contrasts = float(sample.weights.mean()) * dispersion, within / between - 1
     crowding = (within - between) * parts.volumes / parts.volumes.sum()
     priors = np.log(np.maximum(parts.sizes, 1) / parts.sizes.sum())
-    ties = graph.matrix() @ _as_matrix(parts.labels[:, None], np.ones(graph.node_count), parts.k)
+    ties = graph.matrix() @ indicators(parts.labels, parts.k)
     rows = np.arange(graph.node_count).repeat(np.diff(ties.indptr))
 
     def scores(nodes: Array, communities: Array, weights: Array, among: int) -> Floats:
