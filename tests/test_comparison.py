@@ -1,6 +1,7 @@
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -63,6 +64,8 @@ def test_the_matching_of_many_tangled_parts_is_the_best(seed, parts):
         dict(enumerate(["x", pd.NA, "x", "y", None, "y"])),
         pd.Series(["x", None, "x", "y", None, "y"], dtype="category"),
         pd.Series([1, None, 1, -1, None, -1], dtype="Int64"),
+        pa.array(["x", None, "x", "y", None, "y"]),
+        pa.table({"node": range(6), "community": [1, None, 1, 2, None, 2]}),
     ],
 )
 def test_nodes_without_a_label_are_left_out(labels):
@@ -99,6 +102,14 @@ def test_covers_against_the_papers_formula(seed):
     assert found.overlapping_nmi == pytest.approx(plain_overlapping_nmi(a, b, nodes))
     assert found.shared == len(nodes)
     assert np.isnan(found.adjusted_rand)
+
+
+def test_igraphs_vertices_are_matched_by_name():
+    igraph = pytest.importorskip("igraph")
+    G, H = (igraph.Graph(4, vertex_attrs={"name": list(names)}) for names in ("abcd", "acbd"))
+    halves = igraph.VertexClustering(G, [0, 0, 1, 1])
+    for same in igraph.VertexClustering(H, [0, 1, 0, 1]), igraph.VertexCover(H, [[0, 2], [1, 3]]):
+        assert sc.compare_partitions(halves, same).adjusted_rand == 1
 
 
 def test_equal_covers_match_in_any_order():

@@ -194,3 +194,9 @@ def test_bad_attributes_are_named(attributes, message):
 def test_the_weight_is_chosen():
     G = nx.karate_club_graph()
     assert describe_partition(G, [set(G)], weight=None).communities.volume[0] == 2 * 78
+
+
+def test_a_table_of_attributes_may_use_igraphs_names():
+    G = pytest.importorskip("igraph").Graph([(0, 1)], vertex_attrs={"name": ["a", "b"]})
+    found = describe_partition(G, [0, 1], attributes=pd.Series({"b": "y", "a": "x"}))
+    assert found.composition.value.tolist() == ["x", "y"]

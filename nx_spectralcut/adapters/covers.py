@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.adapters.libraries import is_a, is_missing
+from nx_spectralcut.adapters.columns import named_columns
+from nx_spectralcut.adapters.libraries import is_a, is_missing, is_table
 from nx_spectralcut.adapters.other_nodes import Named, on_shared_nodes
 from nx_spectralcut.adapters.partitions import read_labelling
 from nx_spectralcut.graph.labels import indicators
@@ -33,6 +34,14 @@ def _as_partition(parts: Any) -> Any:
         return parts.dropna()
     if isinstance(parts, Mapping):
         return {node: label for node, label in parts.items() if not is_missing(label)}
+    if is_table(parts) and (columns := named_columns(parts)).keys() == {"node", "community"}:
+        return _grouped(zip(columns["node"].tolist(), columns["community"].tolist(), strict=True))
+    if is_a(parts, "igraph", "VertexCover"):
+        vertices = parts.graph.vs
+        names = vertices["name"] if "name" in vertices.attributes() else vertices.indices
+        parts = [[names[vertex] for vertex in group] for group in parts]
+    elif hasattr(parts, "null_count") and not is_table(parts):  # A column of Polars or Arrow.
+        parts = np.asarray(parts)
     if isinstance(parts, np.ndarray) and parts.ndim == 1 and parts.dtype.kind in "fO":
         parts = parts.tolist()
     if not isinstance(parts, list | tuple | Set | Iterator | ValuesView):
@@ -46,9 +55,14 @@ def _as_partition(parts: Any) -> Any:
             return items
     except TypeError:
         return items
+    return _grouped(zip(nodes, map(names.__getitem__, labels.tolist()), strict=True))
+
+
+def _grouped(memberships: Iterator[tuple[Hashable, Hashable]]) -> dict[Hashable, _Several]:
     groups: dict[Hashable, dict[Hashable, None]] = {}
-    for node, label in zip(nodes, labels.tolist(), strict=True):
-        groups.setdefault(node, {})[names[label]] = None
+    for node, label in memberships:
+        if not is_missing(label):
+            groups.setdefault(node, {})[label] = None
     return {node: _Several(own) for node, own in groups.items()}
 
 

@@ -33,7 +33,7 @@ class Assessment(Tabular):
     p_value : float
         The chance that a random graph with the same degrees and shuffled weights divides as well.
     modularity : float
-        Of the partition, with heavy weights tempered as in `spectral_communities`.
+        Of the partition, with each weight replaced by its rank.
     random_modularities : numpy.ndarray
         What each random graph reached.
     stability : pandas.Series
@@ -49,6 +49,7 @@ class Assessment(Tabular):
     stability: Any
     node_stability: Any
     _sizes: Array
+    _is_weighted: bool
     _is_divided: bool  # Isolated nodes aside.
 
     def statements(self) -> list[str]:
@@ -57,10 +58,11 @@ class Assessment(Tabular):
             return ["The network is not divided, so there is nothing to test."]
         is_real, is_stable = self.p_value <= SIGNIFICANT, self.stability.to_numpy() >= STABLE
         chance = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
+        ranked = ", by the ranks of the weights," if self._is_weighted else ""
         return [
             f"The division is {'clearer' if is_real else 'no clearer'} than chance would make it "
-            f"({chance}). Its modularity is {self.modularity:.2f}, and random networks with the "
-            f"same degrees reach {self.random_modularities.mean():.2f}.",
+            f"({chance}). Its modularity{ranked} is {self.modularity:.2f}, and random networks "
+            f"with the same degrees reach {self.random_modularities.mean():.2f}.",
             f"When the edges are resampled, {is_stable.sum():,} of the {len(is_stable):,} "
             f"communities are stable. They hold {self._sizes @ is_stable / self._sizes.sum():.0%} "
             "of the nodes.",
@@ -91,7 +93,8 @@ def assess_communities(
     Even a random graph has divisions of high modularity [1]_. So the edges are swapped at random,
     keeping every degree, the weights are shuffled, and each such graph is divided into as many
     sizeable parts. The p-value is that of Student's :math:`t` for one more such graph reaching the
-    modularity of `parts`, or that of the same search on `G` if this is lower.
+    modularity of `parts`, or that of the same search on `G` if this is lower. Weights count by
+    their ranks, since a few very heavy edges would give any random graph a high modularity.
 
     For stability, each weight is multiplied by a random factor of mean 1 and deviation 0.5, and
     `spectral_communities` finds as many communities again. They are matched with `parts` as in
@@ -158,5 +161,6 @@ def assess_communities(
         pandas.Series(of_parts, Terms(names).to_index().rename("community"), name="stability"),
         pandas.Series(of_nodes, snapshot.terms.to_index(), name="stability"),
         np.bincount(labels),
+        bool((graph.weights != graph.weights[:1]).any()),
         len(np.unique(labels[np.diff(graph.starts) > 0])) > 1,
     )

@@ -50,7 +50,9 @@ def _by_position(name: Hashable, values: Any, terms: Terms) -> Any:
         raise nx.NetworkXError(
             f"the attribute {name!r} must map nodes to values, not be a {type(values).__name__}"
         )
-    if (nodes := values.index.tolist()) == list(terms.nodes):
+    nodes = values.index.tolist()
+    terms = terms.by_name if nodes and isinstance(nodes[0], str) else terms
+    if nodes == list(terms.nodes):
         return values.reset_index(drop=True)
     positions = pd.Index([terms.positions.get(node, -1) for node in nodes], int)
     values = values.set_axis(positions)[positions >= 0]

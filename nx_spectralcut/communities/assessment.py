@@ -35,7 +35,8 @@ def significance(
     """Compare the modularity of `grouping` with that of like divisions of rewired graphs."""
     if not graph.entry_count:
         return Significance(1.0, 0.0, np.zeros(samples))
-    network = as_network(graph, sides, tempered=True)
+    graph = _ranked(graph)
+    network = as_network(graph, sides, tempered=False)
     modularity = network.quality_of(grouping)
     # Modularity grows with the number of parts, among which crumbs should not count.
     volumes = np.bincount(grouping[0], network.attraction().degrees)
@@ -49,13 +50,19 @@ def significance(
         if not is_random:
             return _modularity_in(network, count, rng)
         random = with_shuffled_weights(graph, rewired(centre, rng), rng)
-        return _modularity_in(as_network(random, sides, tempered=True), count, rng)
+        return _modularity_in(as_network(random, sides, tempered=False), count, rng)
 
     own, *others = map_runs(graph, divide, [False] + [True] * samples, rng)
     # A harder search than the random graphs had must earn no credit.
     return Significance(
         _chance_of(min(modularity, own), np.array(others)), modularity, np.array(others)
     )
+
+
+def _ranked(graph: Graph) -> Graph:
+    """Ranks for weights. Shuffled, a few very heavy edges would each make a fine community."""
+    _, order, counts = np.unique(np.abs(graph.weights), return_inverse=True, return_counts=True)
+    return graph.reweighted(np.copysign((np.cumsum(counts) - counts / 2)[order], graph.weights))
 
 
 def _modularity_in(network: Network, most: int, rng: np.random.Generator) -> float:

@@ -48,13 +48,13 @@ def heaviest_matching(overlaps: Any) -> tuple[Array, Array]:
     gains = hstack([overlaps, identity(count)], "csr")
     gains.data[gains.indices >= other_count] = 0
     width = other_count + count
-    state = _Matching(
-        *(values.astype(np.int64) for values in (gains.indptr, gains.indices, gains.data)),
-        np.maximum.reduceat(gains.data, gains.indptr[:-1]).astype(np.int64),
-        np.zeros(width, np.int64),
-        np.full(count, -1, np.int64),
-        *(np.full(width, value, np.int64) for value in (-1, _FAR, 0, 0, 0)),
-    )
+    arrays = [
+        *(gains.indptr, gains.indices, gains.data),
+        *(np.maximum.reduceat(gains.data, gains.indptr[:-1]), np.zeros(width)),
+        np.full(count, -1),
+        *(np.full(width, value) for value in (-1, _FAR, 0, 0, 0)),
+    ]
+    state = _Matching._make(values.astype(np.int64) for values in arrays)
     for first in range(0, count, _ROWS_PER_CALL):
         checkpoint()
         _match_rows(state, first, min(first + _ROWS_PER_CALL, count))
