@@ -73,7 +73,8 @@ def scored_graphs(folder):
         yield name, A, groups[share]
     for name in LABELLED:
         A, known = whole_graph(folder, name), labels(folder, name)
-        yield name, (A + A.T) / 2, [np.flatnonzero(known == group) for group in range(known.max() + 1)]
+        groups = [np.flatnonzero(known == group) for group in range(known.max() + 1)]
+        yield name, (A + A.T) / 2, groups
     rng = np.random.default_rng(20)
     for title, make in {
         "Topics with twigs": partial(nx.dual_barabasi_albert_graph, m1=1, m2=3, p=0.6),

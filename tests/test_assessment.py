@@ -97,6 +97,10 @@ def test_a_node_between_two_communities_wavers_and_whole_components_do_not():
     assert (found.node_stability.drop("between") == 1).all()
     assert found.stability["a"] == pytest.approx((8 + found.node_stability["between"]) / 9)
     assert found.stability["path"] == found.stability["alone"] == 1
+    _, apart, stable, nodes = found.statements()
+    assert apart == "2 of the 4 communities touch no other."
+    assert "2 of the other 2 communities hold" in stable
+    assert nodes.startswith("94% of the nodes of those 2 stay")
 
 
 def test_the_seed_decides_and_the_default_is_our_own_answer():

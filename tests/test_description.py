@@ -3,6 +3,7 @@
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -146,7 +147,8 @@ def test_attributes_in_every_form():
     expected = describe_partition(G, labels, attributes=table[["town"]]).composition
     towns = table.town.dropna().to_dict()
     nx.set_node_attributes(G, towns, "town")
-    for form in "town", ["town"], {"town": towns | {"stranger": "A"}}, table.town[::-1]:
+    arrow = pa.table({"node": list(towns), "town": list(towns.values())})
+    for form in arrow, "town", ["town"], {"town": towns | {"stranger": "A"}}, table.town[::-1]:
         found = describe_partition(G, labels, attributes=form).composition
         pd.testing.assert_frame_equal(found, expected)
 
@@ -155,11 +157,11 @@ def test_attributes_in_every_form():
     ("values", "names"),
     [
         (["a"] * 20 + ["b"] * 20 + ["c"] * 20, ["a", "b", "c"]),
-        (list("aaaaaaaabbbbbbbbuvwx") + ["c"] * 40, ["a / b", "c (21)", "c (41)"]),
+        (list("aaaaaaaabbbbbbbbuvwx") + ["c"] * 40, ["a / b", "c (node 21)", "c (node 41)"]),
         (np.repeat([2001, 2003, 2002], 20), ["x 2001", "x 2003", "x 2002"]),
-        (np.arange(60) / 7, ["low x", "21", "high x"]),
-        (["a", "b"] * 30, ["1", "21", "41"]),
-        ([None] * 60, ["1", "21", "41"]),
+        (np.arange(60) / 7, ["low x", "node 21", "high x"]),
+        (["a", "b"] * 30, ["node 1", "node 21", "node 41"]),
+        ([None] * 60, ["node 1", "node 21", "node 41"]),
     ],
 )
 def test_names_say_what_sets_a_community_apart(values, names):

@@ -1,6 +1,8 @@
 """The report, read back by an HTML parser."""
 
+import base64
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
 import networkx as nx
 import pytest
@@ -31,13 +33,23 @@ def _small_pictures(monkeypatch):
 
 
 def test_the_page_stands_alone_and_users_text_stays_text():
-    G = nx.relabel_nodes(nx.barbell_graph(8, 0), "<script>{}".format)
+    G = nx.relabel_nodes(nx.barbell_graph(8, 0), "<script>北京{}".format)
     nx.set_node_attributes(G, {node: "<i>" + "ab"[i // 8] for i, node in enumerate(G)}, "<u>")
     nx.set_node_attributes(G, {node: i / 3 for i, node in enumerate(G)}, "height")
     read = Page(G, attributes=["<u>", "height"], title="<b>{{ 1 }}", command="run <a>", seed=7)
     assert not read.tags & {"script", "i", "u", "b", "a", "link"}
-    assert [address[:15] for address in read.images] == ["data:image/png;"] * 2
-    expected = ["<b>{{ 1 }}", "run <a>", "0: <i>a", "<script>7", "<u>", "higher in 100%", "seed 7"]
+    assert [address[:14] for address in read.images] == ["data:image/svg"] * 2
+    picture = ElementTree.fromstring(base64.b64decode(read.images[0].split(",")[1]))
+    assert "<script>北京7" in picture.itertext()
+    expected = [
+        "<b>{{ 1 }}",
+        "run <a>",
+        "0: <i>a",
+        "<script>北京7",
+        "<u>",
+        "higher in 100%",
+        "seed 7",
+    ]
     for words in [*expected, sc.__version__, *sc.assess_communities(G, seed=7).statements()]:
         assert words in read.text
 

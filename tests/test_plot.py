@@ -323,7 +323,7 @@ def test_names_of_parts_replace_their_leading_members(ax):
 def test_names_stand_on_the_chosen_levels_bars(ax):
     G = nx.disjoint_union(nx.complete_graph(10), nx.complete_graph(30))
     found = spectralcut.community_hierarchy(G)
-    plot.hierarchy(found, ax, names={1: "y" * 99, 0: "large"})
+    plot.hierarchy(found, ax, names={1: "y" * 99, "0": "large"})
     assert [text.get_position() for text in ax.texts] == [(15, found.chosen), (35, found.chosen)]
     assert texts(ax)[0] == "large"
     assert 4 < len(texts(ax)[1]) < 25

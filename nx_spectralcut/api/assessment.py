@@ -13,6 +13,7 @@ from nx_spectralcut.api.arguments import check_count, solving
 from nx_spectralcut.api.communities import spectral_communities
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.communities.assessment import significance, stabilities
+from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.graph.record import Array, Floats
 from nx_spectralcut.runtime.display import Tabular
 from nx_spectralcut.runtime.extras import import_extra
@@ -49,6 +50,7 @@ class Assessment(Tabular):
     stability: Any
     node_stability: Any
     _sizes: Array
+    _has_border: Array  # Whether an edge leaves each community.
     _is_weighted: bool
     _is_divided: bool  # Isolated nodes aside.
 
@@ -56,19 +58,27 @@ class Assessment(Tabular):
         """The findings, in words."""
         if not self._is_divided:
             return ["The network is not divided, so there is nothing to test."]
-        is_real, is_stable = self.p_value <= SIGNIFICANT, self.stability.to_numpy() >= STABLE
+        verdict = "clearer" if self.p_value <= SIGNIFICANT else "no clearer"
         chance = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
         ranked = ", by the ranks of the weights," if self._is_weighted else ""
-        return [
-            f"The division is {'clearer' if is_real else 'no clearer'} than chance would make it "
-            f"({chance}). Its modularity{ranked} is {self.modularity:.2f}, and random networks "
-            f"with the same degrees reach {self.random_modularities.mean():.2f}.",
-            f"When the edges are resampled, {is_stable.sum():,} of the {len(is_stable):,} "
-            f"communities are stable. They hold {self._sizes @ is_stable / self._sizes.sum():.0%} "
-            "of the nodes.",
-            f"{(self.node_stability == 1).mean():.0%} of the nodes stay in their community every "
-            f"time, and {(self.node_stability < 0.5).mean():.0%} leave it more often than not.",
+        found = [
+            f"The division is {verdict} than chance would make it ({chance}). Its modularity"
+            f"{ranked} is {self.modularity:.2f}, and random networks with the same degrees reach "
+            f"{self.random_modularities.mean():.2f}."
         ]
+        sizes = self._sizes[self._has_border]
+        if apart := len(self._sizes) - len(sizes):
+            found.append(f"{apart:,} of the {len(self._sizes):,} communities touch no other.")
+        if len(sizes):
+            is_stable = self.stability.to_numpy()[self._has_border] >= STABLE
+            moving = [(self.node_stability < share).sum() / sizes.sum() for share in (1, 0.5)]
+            found += [
+                f"When the edges are resampled, {is_stable.sum():,} of the {'other ' * bool(apart)}"
+                f"{len(sizes):,} communities hold together.",
+                f"{1 - moving[0]:.0%} of the nodes of those {len(sizes):,} stay in their community "
+                f"every time, and {moving[1]:.0%} leave it more often than not.",
+            ]
+        return found
 
     def _table(self) -> tuple[str, dict[str, Any]]:
         largest = np.argsort(-self._sizes, kind="stable")[:_LISTED]
@@ -161,6 +171,7 @@ def assess_communities(
         pandas.Series(of_parts, Terms(names).to_index().rename("community"), name="stability"),
         pandas.Series(of_nodes, snapshot.terms.to_index(), name="stability"),
         np.bincount(labels),
+        measure(graph._replace(weights=np.abs(graph.weights)), labels, len(names)).cuts > 0,
         bool((graph.weights != graph.weights[:1]).any()),
         len(np.unique(labels[np.diff(graph.starts) > 0])) > 1,
     )

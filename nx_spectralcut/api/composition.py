@@ -7,8 +7,9 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from nx_spectralcut.adapters.columns import named_columns
 from nx_spectralcut.adapters.inputs import node_attributes
-from nx_spectralcut.adapters.libraries import is_a
+from nx_spectralcut.adapters.libraries import is_a, is_table
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.api.assessment import SIGNIFICANT
 from nx_spectralcut.graph.labels import overlay_cells
@@ -25,6 +26,10 @@ def read_attributes(attributes: Any, G: Any, terms: Terms) -> dict[Hashable, Any
 
     if attributes is None:
         return {}
+    if is_table(attributes):
+        is_pandas = is_a(attributes, "pandas", "DataFrame")
+        table = attributes if is_pandas else pd.DataFrame(named_columns(attributes))
+        attributes = table.set_index("node") if "node" in table else table
     if is_a(attributes, "pandas", "Series"):
         attributes = {"value" if attributes.name is None else attributes.name: attributes}
     if isinstance(attributes, Mapping) or is_a(attributes, "pandas", "DataFrame"):
@@ -33,12 +38,15 @@ def read_attributes(attributes: Any, G: Any, terms: Terms) -> dict[Hashable, Any
         names = list(attributes) if isinstance(attributes, list | tuple | set) else [attributes]
         if not all(isinstance(name, Hashable) for name in names):
             raise nx.NetworkXError(
-                "attributes must be names of node attributes, a pandas table indexed by node, or "
-                f"a dict of dicts, not {type(attributes).__name__}"
+                "attributes must be names of node attributes, a table with the nodes as its index "
+                f"or its column 'node', or a dict of dicts, not {type(attributes).__name__}"
             )
         lists = node_attributes(G, names)
         columns = {name: pd.Series(values, dtype=object) for name, values in lists.items()}
-    return {name: column[column.notna() & ~column.isin([""])] for name, column in columns.items()}
+    return {
+        name: column[column.notna() & ~column.astype(object).isin([""])]
+        for name, column in columns.items()
+    }
 
 
 def _by_position(name: Hashable, values: Any, terms: Terms) -> Any:
@@ -149,6 +157,7 @@ def _compare_numbers(labels: Array, amounts: Floats) -> tuple[dict[str, Array], 
 
 def suggest_names(composition: Any, means: Any, leaders: list[str]) -> list[str]:
     """A name for each community. Those that would be alike gain their leading members."""
+    leaders = [f"node {name}" if name.isdigit() else name for name in leaders]
     names = list(leaders)
     marked = means[means["p_value"] <= SIGNIFICANT]
     for row in sorted(marked.itertuples(), key=lambda row: abs(row.superiority - 0.5)):

@@ -105,10 +105,10 @@ def describe_partition(
     ----------
     G, parts, weight
         As in `mncut`, but weights may be negative.
-    attributes : name, list of names, DataFrame, Series or dict, optional
-        Node attributes of `G`, or columns of an AnnData's ``obs``; or a table indexed by node; or
-        ``{attribute: {node: value}}``. Whole numbers may be codes or amounts, so they appear in
-        both tables, unless their dtype is ``category``.
+    attributes : name, list of names, table, Series or dict, optional
+        Node attributes of `G`, or columns of an AnnData's ``obs``; or a table with the nodes as
+        its index or its column ``node``; or ``{attribute: {node: value}}``. Whole numbers may be
+        codes or amounts, so they appear in both tables, unless their dtype is ``category``.
     seed : int, random generator or None
         As in `community_memberships`. Only ``confidence`` depends on it.
 

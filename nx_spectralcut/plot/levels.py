@@ -57,6 +57,8 @@ def hierarchy(found: Hierarchy, ax: "Axes | None" = None, *, names: Any = None) 
         kind = type(found).__name__
         raise nx.NetworkXError(f"expected the result of community_hierarchy, not {kind}")
     ax, labels = axes(ax), found.to_array()
+    if hasattr(names, "items"):  # An AnnData's labels are these numbers as text.
+        names = {str(label): name for label, name in names.items()}
     labels, (count, depth) = labels[np.lexsort(labels.T[::-1])], labels.shape
     for level, column in enumerate(labels.T):
         firsts = np.flatnonzero(np.diff(column, prepend=-1))
@@ -71,10 +73,10 @@ def hierarchy(found: Hierarchy, ax: "Axes | None" = None, *, names: Any = None) 
         faces = MUTED if level < found.chosen else colours
         ax.broken_barh(bars, row, facecolors=faces, edgecolor="white", linewidth=0.7)
         if level == found.chosen:
-            places = dict(zip(column[firsts[is_drawn]].tolist(), bars, strict=True))
-            written = read_names(names, range(len(firsts)))
+            places = dict(zip(np.flatnonzero(is_drawn).tolist(), bars, strict=True))
+            written = read_names(names, [str(label) for label in column[firsts]])
     ax.set(xlim=(0, count), ylim=(depth - 0.5, -0.5), xlabel="nodes", ylabel="communities")
-    ax.set_yticks(range(depth), [f"{k:,}" for k in labels.max(axis=0) + 1])
+    ax.set_yticks(range(depth), [f"{len(np.unique(column)):,}" for column in labels.T])
     right = ax.secondary_yaxis("right")
     right.set_yticks(range(depth), [f"{value:.2f}" for value in found.stability])
     right.set_ylabel("stability")

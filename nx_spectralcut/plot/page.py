@@ -2,6 +2,7 @@
 
 import base64
 import io
+import warnings
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from importlib.resources import files
@@ -23,6 +24,7 @@ from nx_spectralcut.runtime.extras import import_extra
 from nx_spectralcut.runtime.seeds import as_integer
 
 _INCHES, _DPI = 10.0, 160
+_HALO = "text{paint-order: stroke; stroke: white; stroke-width: 2px; stroke-opacity: 0.9}"
 _MOST_COMMUNITIES = 30
 _TRAITS_OF_EACH = 3
 _MOST_NODES = 15
@@ -147,10 +149,18 @@ def _hex(colours: Any) -> list[str]:
 
 
 def _image(draw: Callable[..., Any], height: float) -> str:
-    """A picture as an address that holds it."""
+    """A picture as an address that holds it. Its words are left to the browser, for its fonts."""
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    figure, stream = Figure((_INCHES, height), layout="constrained"), io.BytesIO()
-    draw(ax=figure.add_subplot())
-    figure.savefig(stream, format="png", dpi=_DPI)
-    return "data:image/png;base64," + base64.b64encode(stream.getvalue()).decode()
+    figure, stream = Figure((_INCHES, height), layout="constrained"), io.StringIO()
+    with warnings.catch_warnings(), rc_context({"svg.fonttype": "none", "svg.hashsalt": "fixed"}):
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        ax = draw(ax=figure.add_subplot())
+        for shapes in ax.collections:
+            shapes.set_rasterized(True)
+        for text in ax.texts:
+            text.set_path_effects([])  # They would turn it into outlines.
+        figure.savefig(stream, format="svg", dpi=_DPI, metadata={"Date": None})
+    picture = stream.getvalue().replace("</style>", _HALO + "</style>", 1)
+    return "data:image/svg+xml;base64," + base64.b64encode(picture.encode()).decode()
