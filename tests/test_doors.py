@@ -151,6 +151,11 @@ def test_ids(tmp_path, door):
             read(sources, [2, 3])
 
 
+def test_integers_that_share_no_type():
+    table = pl.DataFrame({"source": np.uint64([2**63 + 1]), "target": np.int64([-1])})
+    assert sc.multiway_ncut(table, 1)["node"].to_list() == [str(2**63 + 1), "-1"]
+
+
 def test_a_number_and_its_text_in_one_column():
     with pytest.raises(nx.NetworkXError, match="the number 1 and the text '1'"):
         sc.SpectralGraph(pd.DataFrame({"source": [1, "1"], "target": ["a", "b"]}))
@@ -172,6 +177,7 @@ def test_the_answer_is_of_the_tables_kind_and_is_taken_back(make):
     assert answer.to_pandas().set_index("node")["community"].to_dict() == expected.to_dict()
     for G, parts in (table, answer), (EDGES, answer), (table, answer.to_pandas()[::-1]):
         assert sc.mncut(G, parts) == sc.mncut(EDGES, expected)
+    assert sc.mncut(dd.from_pandas(EDGES, 2), answer) == pytest.approx(sc.mncut(EDGES, expected))
     ratings = make(pd.DataFrame({"user": [1, 1, 2, 2], "item": [1, 2, 2, 3]}, dtype="int32"))
     with pytest.raises(nx.NetworkXError, match="bipartite=True"):
         sc.SpectralGraph.from_edges(ratings, "user", "item")

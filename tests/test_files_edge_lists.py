@@ -127,6 +127,7 @@ def test_nodes_come_in_networkx_order(tmp_path):
         ("kind,a,b,weight\nx,p,q,2\n", "columns=", {"columns": ("A", 3)}, [2]),
         ("a,b,2,\nb,c,3,x\nc,d,4,\n", "weight=3", {"weight": 3}, [2, 3, 4]),
         ("a\tb\t\nb\tc\tx\nc\td\t\n", "weight=None", {"weight": None}, [1, 1, 1]),
+        ("id,u,v,weight\n0,1,2,5\n1,2,3,6\n", "columns=", {"columns": ("u", "v")}, [5, 6]),
         ("a:b:2\n", "line 1.*delimiter=", {"delimiter": ":"}, [2]),
     ],
 )

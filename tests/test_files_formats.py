@@ -15,6 +15,8 @@ from scipy import sparse
 
 from nx_spectralcut import read_graph
 from nx_spectralcut.adapters.files import source
+from nx_spectralcut.adapters.files.contents import Options
+from nx_spectralcut.adapters.files.reading import read_file
 from nx_spectralcut.runtime import memory
 
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
@@ -234,6 +236,18 @@ def test_the_attribute_bipartite_gives_the_sides(tmp_path, suffix):
     assert read_graph(tmp_path / "g").sides.tolist() == [side for _, side in G.nodes("bipartite")]
 
 
+def test_edges_among_arcs_are_marked_for_exports(tmp_path):
+    texts = {
+        "g.net": "*Vertices 3\n*Arcs\n1 2\n*Edges\n2 3\n",
+        "g.gexf": gexf(
+            '<edge source="1" target="2"/><edge source="2" target="3" type="undirected"/>'
+        ),
+    }
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+        assert read_file(tmp_path / name, Options())[1].undirected.tolist() == [False, True]
+
+
 def test_lengths_are_weights_only_by_name(read):
     assert edges(read("g.gr", "p sp 2 1\na 1 2 3\n", weight="length")) == [(1, 2, 3)]
 
@@ -256,6 +270,13 @@ def test_a_cross_table_is_read_or_its_advice_is_right(read, size, names, density
         assert "format='matrix'" in str(error) and (density > 1 or size[1] < 4)  # noqa: PT017, PT018
         G = read("g.csv", table.to_csv(), format="matrix", **options)
     assert np.array_equal(G.to_scipy_sparse_array().toarray()[: size[0], size[0] :], table)
+
+
+def test_the_blanks_and_totals_of_a_pivot_table(read):
+    expected = [("ann", "tea", 1), ("ann", "oil", 2), ("bob", "jam", 3)]
+    assert edges(read("g.csv", "user,tea,jam,oil\nann,1,,2\nbob,,3,\n")) == expected
+    text = "user,tea,jam,oil,All\nann,1,0,2,3\nbob,0,3,0,3\nAll,1,3,2,6\n"
+    assert edges(read("g.csv", text, format="matrix")) == expected
 
 
 def test_a_cross_table_of_one_kind_of_node(read):

@@ -137,6 +137,8 @@ def test_nodes_of_mixed_types_stay_apart():
         (table(("a", "b"), ("b", None)), "an edge of 'b' has no node in the column 'target'"),
         (table(("a", "b", 1), ("b", "c", None)), r"edge \('b', 'c'\) has weight nan"),
         (table((1, 2, 1), (2, 3, None)).convert_dtypes(), r"edge \(2, 3\) has weight nan"),
+        (table(("a", "b", pd.Timestamp("2020"))), r"edge \('a', 'b'\) has weight '2020"),
+        (table(*[(1, 2, 0)] * 300, (2, 3, 1), columns=["from", "to", "n"]), "weight='n'"),
         (table(("a", "b", "3")), r"edge \('a', 'b'\) has weight '3'"),
         (table((1, "2"), (2, "x")), "the number 2 and the text '2'"),
         (table((0.5, 2.5), (1.5, 3), columns=["x", "y"]), "like points.*graph_from_points"),
@@ -313,7 +315,7 @@ def test_node_attributes_come_in_the_order_of_the_nodes(tmp_path):
 def test_named_columns_of_every_table(tmp_path):
     frame = pd.DataFrame({"id": ["007", None], "count": [1, 2], "size": [0.5, None]})
     frame.to_parquet(tmp_path / "t.parquet")
-    frame.to_csv(tmp_path / "t.csv", index=False)
+    (tmp_path / "t.csv").write_text("id,count,size\n007,1,0.5\n,2,\n")
     arrow = pa.table(frame.astype({"id": "category"}))
     for door in frame, frame.convert_dtypes(), arrow, pl.from_arrow(arrow), tmp_path / "t.parquet":
         found = {name: str(column.tolist()) for name, column in named_columns(door).items()}

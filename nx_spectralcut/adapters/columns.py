@@ -66,4 +66,4 @@ def as_weights(column: Any) -> Array:
     values = as_array(column)
     if values.dtype.kind in "biuf":
         return values.astype(np.float64, copy=False)
-    return np.fromiter(values, object, len(values))
+    return (values.astype(str) if values.dtype.kind in "mM" else values).astype(object)

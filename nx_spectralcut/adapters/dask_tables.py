@@ -10,10 +10,9 @@ import dask.dataframe
 import networkx as nx
 import numpy as np
 import pandas as pd
-from dask.base import compute
 from dask.delayed import Delayed
 
-from nx_spectralcut.adapters.columns import as_array, as_weights
+from nx_spectralcut.adapters.columns import as_array, as_weights, named_columns
 from nx_spectralcut.adapters.converted import asymmetry, loop_factor
 from nx_spectralcut.adapters.edge_tables import choose_columns, chosen_names, judge
 from nx_spectralcut.adapters.files import parquet
@@ -22,6 +21,7 @@ from nx_spectralcut.adapters.files.layout import known_ends
 from nx_spectralcut.adapters.files.source import naming_file
 from nx_spectralcut.adapters.files.tables import TypedTable
 from nx_spectralcut.adapters.ids import check_ids, encode, number_ids
+from nx_spectralcut.adapters.libraries import is_dask_table, is_table
 from nx_spectralcut.adapters.partitions import InvalidPartition, from_labels, to_labels
 from nx_spectralcut.adapters.terms import ArrayTerms, Terms
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Indices
@@ -111,13 +111,14 @@ class EdgeTable:
     def labels(self, parts: Any) -> Indices:
         """Each node's part, numbered from 0 without gaps."""
         if not isinstance(parts, Mapping | pd.Series):
-            if not {"node", "community"} <= set(getattr(parts, "columns", ())):
+            parts = parts.compute() if is_dask_table(parts) else parts
+            columns = named_columns(parts) if is_table(parts) else {}
+            if not {"node", "community"} <= columns.keys():
                 raise InvalidPartition(
                     "a partition of a Dask table is a table with the columns 'node' and "
                     f"'community', a pandas Series or a dict, not {type(parts).__name__}"
                 )
-            parts = compute(parts[["node", "community"]])[0]
-            parts = pd.Series(parts["community"].to_numpy(), parts["node"].to_numpy())
+            parts = pd.Series(columns["community"], columns["node"])
         # Arrays take far less memory than the general way does.
         with suppress(TypeError):
             series = pd.Series(parts).sort_index()

@@ -48,7 +48,8 @@ def read(
     if library != "pandas":  # The answer's column of nodes has one type.
         first, second = (typed.columns[end].type for end in layout.ends)
         id_type = first if first == second else None
-        if id_type is None and len(set(map(type, nodes))) > 1:
+        is_huge = any(str(kind) == "uint64" for kind in (first, second))
+        if id_type is None and (is_huge or len(set(map(type, nodes))) > 1):
             edges = replace(edges, nodes=list(map(str, nodes)))
     if bipartite:
         *sides, edges = split_sides(edges)

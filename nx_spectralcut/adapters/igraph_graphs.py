@@ -37,10 +37,7 @@ class ClusteringTerms(Terms):
 def read(G: Any, weight: Any) -> Edges:
     check_weight_name(weight)
     check_size(G.vcount(), 2 * G.ecount())
-    # Every edge has every attribute, but an unset one is None, which counts as a number here.
-    firsts = [edge.attributes().items() for edge in G.es[:1]]
-    examples = [{name: 0 if value is None else value for name, value in first} for first in firsts]
-    weight = graph_weight(weight, examples)
+    weight = graph_weight(weight, [_examples(G)] if G.ecount() else [])
     ends = np.fromiter(chain.from_iterable(G.get_edgelist()), np.int32, 2 * G.ecount())
     weights = np.ones(G.ecount()) if weight is None else G.es[weight]
     sides = two_sides(_first_attribute(G, "bipartite", "type") or ())
@@ -57,3 +54,11 @@ def node_columns(G: Any) -> dict[str, Any]:
 
 def _first_attribute(G: Any, *names: str) -> list[Any] | None:
     return next((G.vs[name] for name in names if name in G.vertex_attributes()), None)
+
+
+def _examples(G: Any) -> dict[str, Any]:
+    """A value of each edge attribute. An edge on which it was never set has None."""
+    examples = G.es[0].attributes()
+    for name in [name for name, value in examples.items() if value is None]:
+        examples[name] = next((value for value in G.es[name] if value is not None), None)
+    return examples

@@ -23,6 +23,7 @@ from nx_spectralcut.graph.record import Floats
 # A pattern in fewer values than this is often chance: six fall in order once in 720 times.
 _FEWEST_VALUES = 6
 _MOST_COLUMNS = 12
+_ROW_ID = re.compile(r"(?:edge|link|row)?[\W_]?(?:id|index|key)$", re.IGNORECASE)
 _FRACTION = re.compile(r"-?\d+\.\d*[1-9]\d*$")
 # What tells two headings for one kind of thing apart, as in user_a and user_b, or u and v.
 _ROLE = re.compile(r"[\W\d_]|(?<![a-z])(?:[a-z]|from|to|source|target|src|dst)(?![a-z])|id$")
@@ -66,7 +67,8 @@ def _doubts(table: Table, layout: Layout, edges: Contents, options: Options) -> 
             yield "these look like points; if they are nodes, pass columns=(SOURCE, TARGET)"
             return
         spare = [holds_numbers(layout.sample, at) for at in layout.others if at != layout.weight]
-        if layout.headings and spare not in ([], [True]):
+        is_row_id = _ROW_ID.match(str(_name(layout, layout.ends[0])))
+        if layout.headings and spare and (spare != [True] or is_row_id):
             yield "several columns could hold the nodes; pass columns=(SOURCE, TARGET)"
             return
     if options.weight == DEFAULT_WEIGHT:
@@ -128,7 +130,8 @@ def _about_weights(layout: Layout, edges: Contents) -> Iterator[str]:
         choices = []
         for column in layout.others:
             values = np.array(list(map(to_number, filled_cells(layout.sample, column))))
-            is_measure = holds_numbers(layout.sample, column) and values.any()
+            may_rise = len(layout.sample) < len(edges.weights)  # Sorted counts start with zeros.
+            is_measure = holds_numbers(layout.sample, column) and (values.any() or may_rise)
             if is_measure and (layout.headings or not _is_like_times(values)):
                 choices.append(_name(layout, column))
         if asked := weight_question(choices):

@@ -3,9 +3,10 @@
 import io
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Sequence
 from inspect import signature
-from itertools import dropwhile, pairwise
+from itertools import chain, dropwhile, pairwise
 from typing import Any
 
 import networkx as nx
@@ -27,6 +28,7 @@ from nx_spectralcut.adapters.snapshot import as_snapshot
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.graph.validation import InvalidWeight
 
+_TOTALS = ("all", "sum", "total", "grand total")
 # Some collections write the banner with one percent sign, or in another letter case.
 _HEADER = re.compile(
     rb"\s*%+ ?MatrixMarket[ \t]+matrix[ \t]+(coordinate|array)"
@@ -128,10 +130,11 @@ def _is_cross_table(sample: list[Row]) -> bool:
     is_wide = len(top) > 3 or (len(top) == 3 and is_number(top[2]))
     if not is_wide or is_number(top[0]) or len(below) < 2 or len(set(names)) < len(below):
         return False
-    if any(len(cells) != len(top) or not all(map(is_number, cells[1:])) for _, cells in below):
+    rows = [[to_number(cell or "0") for cell in cells[1:]] for _, cells in below]
+    if max(map(len, rows)) >= len(top) or np.isnan(list(chain(*rows))).any():
         return False
-    columns = (list(map(float, filled_cells(below, at))) for at in range(1, len(top)))
-    is_sparse = all(4 * column.count(0) >= len(below) for column in columns)
+    filled = Counter(at for row in rows for at, value in enumerate(row) if value)
+    is_sparse = 0 < max(filled.values(), default=0) <= 0.75 * len(below)
     is_evident = is_sparse or len({*names} & {*top}) > len(below) / 2
     return bool(top[0]) and is_evident and len(set(top)) == len(top) and _has_row_names(top, below)
 
@@ -172,7 +175,17 @@ def _grid(table: Table, header: bool | None) -> tuple[Any, Sequence[Any], Sequen
     rows = names if has_names else columns if len(names) == width else range(1, len(names) + 1)
     if len(set(rows)) < len(rows) or len(set(columns)) != len(numbers[0]):
         raise nx.NetworkXError("each row and each column of a matrix needs a name of its own")
-    return np.array(numbers), rows, columns
+    matrix = np.array(numbers)
+    if _ends_with_totals(matrix, rows):
+        matrix, rows = matrix[:-1], rows[:-1]
+    if _ends_with_totals(matrix.T, columns):
+        matrix, columns = matrix[:, :-1], columns[:-1]
+    return matrix, rows, columns
+
+
+def _ends_with_totals(matrix: Any, names: Sequence[Any]) -> bool:
+    is_titled = str(names[-1]).casefold() in _TOTALS
+    return is_titled and len(names) > 1 and np.allclose(matrix[:-1].sum(axis=0), matrix[-1])
 
 
 def _check_entries(data: bytes, start: int, entries: int, width: int) -> None:
