@@ -5,6 +5,7 @@ An input in the same format is added to, so it keeps even what no reader here un
 
 import colorsys
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -172,7 +173,13 @@ def _type(column: Column) -> str:
 
 
 def _text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
+    if (
+        isinstance(value, str)
+        or type(value) is int
+        or (type(value) is float and math.isfinite(value))
+    ):
+        return str(value)
+    return json.dumps(value, default=str, ensure_ascii=False)
 
 
 def _colour(label: int) -> list[int]:

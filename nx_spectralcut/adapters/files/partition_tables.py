@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from itertools import dropwhile
@@ -87,11 +88,12 @@ def _read_table(path: Path, encoding: str | None) -> Table:
 
 
 def _labels(rows: list[tuple[int, str, str]], find: _Finder) -> Labels:
-    are_numbers = most(is_number(label) for _, _, label in rows if label.strip())
-    labels = Labels({}, [])
+    cells = Counter(cell for _, _, cell in rows)
+    numeric = {cell for cell in cells if is_number(cell)}
+    are_numbers = most(cell in numeric for cell in filter(str.strip, cells.elements()))
+    labels, cleaned = Labels({}, []), {cell: whole_number(name_key(cell)) for cell in cells}
     for line, name, cell in rows:
-        label = whole_number(name_key(cell))
-        if label and are_numbers and not (label.isascii() and is_number(label)):
+        if (label := cleaned[cell]) and are_numbers and not (label.isascii() and cell in numeric):
             cause = "is no number like the others; correct it, or leave it blank"
             raise line_error(line, f"the label {label!r} {cause}")
         if (node := find(name)) is None:
