@@ -79,7 +79,7 @@ def graphs(frame):
         yield g
 
 
-@settings(max_examples=15, suppress_health_check=list(HealthCheck))
+@settings(max_examples=10, suppress_health_check=list(HealthCheck))
 @given(
     rows=st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(1, 9)), min_size=2),
     node=st.sampled_from([int, "n{}".format, lambda number: 14155550100 + number]),

@@ -16,6 +16,7 @@ from scipy import sparse
 from nx_spectralcut import read_graph
 from nx_spectralcut.adapters.files import source
 from nx_spectralcut.adapters.files.contents import Options
+from nx_spectralcut.adapters.files.partition_tables import read_labels
 from nx_spectralcut.adapters.files.reading import read_file
 from nx_spectralcut.runtime import memory
 
@@ -246,6 +247,17 @@ def test_edges_among_arcs_are_marked_for_exports(tmp_path):
     for name, text in texts.items():
         (tmp_path / name).write_text(text)
         assert read_file(tmp_path / name, Options())[1].undirected.tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("ids", "labels"), [("xy", "ab"), ([1, 0], "ba"), (["1", "0"], "ba")], ids=str
+)
+def test_a_table_goes_by_position_only_if_it_cannot_mean_ids(tmp_path, ids, labels):
+    data = {"nodes": [{"id": node} for node in ids], "links": [{"source": 0, "target": 1}]}
+    (tmp_path / "g.json").write_text(json.dumps(data))
+    (tmp_path / "parts.csv").write_text("node,community\n0,a\n1,b\n")
+    found = read_labels(tmp_path / "parts.csv", read_file(tmp_path / "g.json", Options())[1])
+    assert found.known == dict(zip(ids, labels, strict=True))
 
 
 def test_lengths_are_weights_only_by_name(read):

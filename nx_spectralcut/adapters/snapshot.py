@@ -244,12 +244,17 @@ def as_snapshot(G: Any, weight: Any, *, copy: bool = False) -> SpectralGraph:
 
 
 def _snapshot_of(found: Edges | Adjacency, weight: Any, copy: bool = False) -> SpectralGraph:
-    if isinstance(found, Edges):
-        return snapshot_from_edges(*found[:5], weight=weight, sides=found.sides)
-    terms, rows, directed, sides, is_matrix = found
-    if copy and is_matrix:
-        rows = Rows(*(np.array(values) for values in rows))
-    snapshot = snapshot_from_rows(rows, terms, weight, directed=directed, sides=sides)
+    is_matrix = isinstance(found, Adjacency) and found.is_matrix
+    try:
+        if isinstance(found, Edges):
+            edges = found.sources, found.targets, found.weights
+            built = build_from_edges(len(found.terms.nodes), *edges, directed=found.directed)
+        else:
+            rows = Rows(*map(np.array, found.rows)) if copy and is_matrix else found.rows
+            built = build_graph(rows, directed=found.directed)
+    except InvalidWeight as error:
+        raise _with_names(error, found.terms) from None
+    snapshot = _assemble(*built, found.terms, weight, found.sides)
     if weight is None and is_matrix:
         return with_weights(snapshot, np.ones(len(snapshot.matrix.symmetric.columns)))
     return snapshot
@@ -289,21 +294,13 @@ def snapshot_from_edges(
 
     `weights` is an array of floats, or any sequence of numbers.
     """
-    try:
-        built = build_from_edges(len(terms.nodes), sources, targets, weights, directed=directed)
-    except InvalidWeight as error:
-        raise _with_names(error, terms) from None
-    return _assemble(*built, terms, weight, sides)
+    return _snapshot_of(Edges(terms, sources, targets, weights, directed, sides), weight)
 
 
 def snapshot_from_rows(
     rows: Rows, terms: Terms, weight: Any, *, directed: bool = False, sides: Array | None = None
 ) -> SpectralGraph:
-    try:
-        built = build_graph(rows, directed=directed)
-    except InvalidWeight as error:
-        raise _with_names(error, terms) from None
-    return _assemble(*built, terms, weight, sides)
+    return _snapshot_of(Adjacency(terms, rows, directed, sides, is_matrix=False), weight)
 
 
 def _assemble(

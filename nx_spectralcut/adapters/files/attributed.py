@@ -109,8 +109,10 @@ def read_node_link(data: bytes, options: Options) -> Contents:
                 break
         else:
             raise nx.NetworkXError("the links do not all refer to a unique id, name or position")
+        former = []
         if ids is places and listed and namings and "id" in listed[0]:
             ids = namings[0]
+            former = [] if set(map(str, ids)) == set(map(str, places)) else places
             pairs = [(ids[source], ids[target]) for source, target in pairs]
         directed = bool(graph.get("directed"))
         edges: dict[Any, Edge] = {}
@@ -122,7 +124,7 @@ def read_node_link(data: bytes, options: Options) -> Contents:
         nodes = {node: {**values, "id": None} for node, values in zip(ids, listed, strict=True)}
         found = from_records(nodes, list(edges.values()), options, directed)
         own = dict(graph.get("graph") or {})
-        return replace(found, graph_attributes=own, former_ids=places)
+        return replace(found, graph_attributes=own, former_ids=former)
 
 
 def read_sif(data: bytes, options: Options) -> Contents:
