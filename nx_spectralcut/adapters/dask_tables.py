@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from dask.delayed import Delayed
+from pandas.api.types import is_string_dtype
 
 from nx_spectralcut.adapters.columns import as_array, as_weights, named_columns
 from nx_spectralcut.adapters.converted import asymmetry, loop_factor
@@ -199,6 +200,8 @@ def _ids(ends: list[Any]) -> list[Array]:
         ids = list(map(as_array, ends))
         if (kind := np.result_type(*ids)).kind in "iu":
             return [own.astype(kind if kind == np.uint64 else np.int64, copy=False) for own in ids]
+    if all(is_string_dtype(end) and not end.hasnans and (end != "").all() for end in ends):
+        return [end.to_numpy(object) for end in ends]
     nodes, codes = number_ids(ends)
     check_ids(nodes, codes, [end.name for end in ends])
     kinds = set(map(type, nodes))
@@ -236,7 +239,7 @@ def _distinct(first: Array, second: Array, kind: Any = None) -> Array:
     """Ascending. A stable sort is the quickest for arrays that are already sorted."""
     ids = np.concatenate([first, second])
     if ids.dtype == object:
-        ids = np.fromiter(set(ids.tolist()), object)
+        ids = np.array(encode(pd.Series(ids, dtype=object))[1], object)
     ids.sort(kind=kind)
     return ids[np.append(True, ids[1:] != ids[:-1])[: len(ids)]]
 
