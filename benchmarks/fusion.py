@@ -234,7 +234,8 @@ def tracking(options):
 
 def growth(sizes):
     """Planted groups with 100 features. Memory is the whole process's peak, so sizes ascend."""
-    header("Nodes", "`fuse`, s", "Communities, s", "Peak GB", "AMI", "AMI of the edges alone")
+    sc.spectral_communities(sc.fuse(1 - np.eye(99), features=np.arange(99)))  # Compiles.
+    header("Nodes", "`fuse`, s", "Communities, s", "Peak GB", "AMI")
     for size in sorted(sizes):
         rng, groups = np.random.default_rng(100), np.arange(size) % 50
         ends = planted_edges(np.arange(size), groups, 10, 0.6, rng)
@@ -243,9 +244,8 @@ def growth(sizes):
         X += rng.normal(0, 0.4, (50, 100))[groups]
         fusing, S = timed(partial(sc.fuse, A + A.T, features=X))
         solving, labels = timed(partial(sc.spectral_communities, S))
-        peak, alone = peak_gigabytes(), sc.spectral_communities(A + A.T, effort="fast")
-        row(f"{size:,}", fusing, solving, peak, agreement(groups, labels), agreement(groups, alone))
+        row(f"{size:,}", fusing, solving, peak_gigabytes(), agreement(groups, labels))
 
 
 if __name__ == "__main__":
-    growth(list(map(int, sys.argv[1:])) or [1000, 50_000, 200_000, 1_000_000])
+    growth(list(map(int, sys.argv[1:])) or [50_000, 200_000, 1_000_000])

@@ -142,7 +142,7 @@ def test_layers_that_each_tell_half_are_joined_in_any_units():
 
 
 @pytest.mark.parametrize(
-    "noise", [RANDOM, planted(0.004, 0.004, seed=6), planted(0.6, 0.6, seed=7)]
+    "noise", [RANDOM, planted(0.002, 0.002, seed=6), planted(0.6, 0.6, seed=7)]
 )
 def test_a_random_layer_counts_for_nothing(noise):
     assert fuse(noise, planted(0.06, 0.008)).shares == (0, 1)

@@ -9,11 +9,10 @@ import numpy as np
 from nx_spectralcut.api.communities import spectral_communities
 from nx_spectralcut.graph.record import Array, Floats
 
-# A tenth of the edges is held out. Small graphs go through further tenths, up to this many edges.
-_FOLDS, _ENOUGH_EDGES = 10, 1000
+# A tenth of the edges is held out. Further tenths follow while a layer has not had enough edges
+# tested, and the edges that have been divided are within a budget.
+_FOLDS, _ENOUGH_EDGES, _BUDGET = 10, 1000, 300_000
 _SIGNIFICANT = 3.0
-# Fewer edges cannot speak against a layer.
-_FEWEST_EDGES = 100
 
 
 class Edges(NamedTuple):
@@ -43,17 +42,16 @@ class Prediction(NamedTuple):
 
     surplus: float  # Those inside communities, less those that chance puts there.
     room: float  # The most that this could be.
-    count: float
+    tested: float
 
     @property
     def skill(self) -> float:
         """1 if every edge is inside a community, and about 0 for random edges."""
         return self.surplus / self.room if self.room else 0.0
 
-    def is_below(self, rival: float) -> bool:
-        """Whether enough edges were tested, and the skill is that of chance or below `rival`."""
-        is_chance = self.surplus < _SIGNIFICANT * math.sqrt(self.count) / 2
-        return self.count >= _FEWEST_EDGES and (is_chance or self.skill < rival)
+    @property
+    def is_significant(self) -> bool:
+        return self.surplus > _SIGNIFICANT * math.sqrt(self.tested) / 2
 
 
 def predicted(edges: Edges, labels: Array) -> Prediction:
@@ -71,9 +69,11 @@ def cross_validate(layers: Sequence[Any], rng: np.random.Generator) -> list[Pred
 
     size, edges = layers[0].shape[0], [edges_of(layer) for layer in layers]
     folds = [rng.integers(_FOLDS, size=len(own.weights), dtype=np.int8) for own in edges]
-    most = max(len(own.weights) for own in edges)
+    counts = [len(own.weights) for own in edges if len(own.weights)] or [1]
     sums = np.zeros((len(layers), len(Prediction._fields)))
-    for fold in range(min(_FOLDS, math.ceil(_FOLDS * _ENOUGH_EDGES / max(most, 1)))):
+    for fold in range(
+        min(_FOLDS, math.ceil(min(_FOLDS * _ENOUGH_EDGES / min(counts), _BUDGET / sum(counts))))
+    ):
         pairs = list(zip(edges, (own == fold for own in folds), strict=True))
         rest = sum(own.take(~is_held).matrix(size) for own, is_held in pairs)
         labels = spectral_communities(rest, seed=fold)

@@ -10,6 +10,9 @@ from nx_spectralcut.builders.fusion.holdout import cross_validate
 from nx_spectralcut.builders.fusion.reduction import reduced
 from nx_spectralcut.graph.record import Floats
 
+# Fewer tested edges cannot speak against one layer among others, or against all of them.
+_FEWEST_IN_LAYER, _FEWEST_IN_ALL = 40, 100
+
 
 def fused(
     layers: Sequence[Any],
@@ -47,15 +50,22 @@ def _layer_weights(layers: Sequence[Any], rng: np.random.Generator) -> Floats:
     weights = np.minimum(2 * reached / reached.max(initial=1), 1.0)
     if np.count_nonzero(weights) < 2:
         return weights
-    tells = weights * [
-        not (together.is_below(0.0) and _tells_less(layer, 0.0, rng))
-        for layer, together in zip(layers, cross_validate(layers, rng), strict=True)
-    ]
-    return tells if tells.any() else weights
+    together = cross_validate(layers, rng)
+    tells = np.array(
+        [
+            found.is_significant or cross_validate([layer], rng)[0].is_significant
+            for layer, found in zip(layers, together, strict=True)
+        ]
+    )
+    is_untested = np.array([found.tested < _FEWEST_IN_LAYER for found in together])
+    return weights * (tells | is_untested) if tells.any() else weights
 
 
 def _tells_less(edges: Any, explained: float, rng: np.random.Generator) -> bool:
-    return not edges.nnz or cross_validate([edges], rng)[0].is_below(explained)
+    """Whether the edges' own communities are noise, or predict them worse than features do."""
+    found = cross_validate([edges], rng)[0]
+    is_worse = not found.is_significant or found.skill < explained
+    return not edges.nnz or (is_worse and found.tested >= _FEWEST_IN_ALL)
 
 
 def _with_unit_total(graph: Any) -> Any:
