@@ -223,6 +223,13 @@ def test_only_edges_across_a_contour_are_weak(turn):
     assert edges.data[~crosses].min() > 0.9
 
 
+def test_scale_and_blur_weaken_contours():
+    noise = np.random.default_rng(0).normal(size=(20, 20))
+    narrow, usual = (graph_from_image(noise, scale=scale).data for scale in (0.5, 1))
+    np.testing.assert_allclose(narrow, np.maximum(usual**4, 1e-3), rtol=1e-5)
+    assert np.mean(graph_from_image(noise, blur=4).data == 1) > 2 * np.mean(usual == 1)
+
+
 def test_regions_of_equal_brightness_are_told_apart_by_colour():
     rows, columns = np.mgrid[:48, :64]
     truth = np.where(np.hypot(rows - 24, columns - 16) < 11, 2, columns + rows / 2 > 52)
@@ -246,6 +253,7 @@ def test_blocks_are_perfect():
 def test_noise_is_symmetric_and_uniform():
     noisy, clean = (block_stochastic_matrix([60, 40], np.eye(2), spread=3, noise=e) for e in (4, 0))
     assert (noisy == noisy.T).all()
+    assert (clean != block_stochastic_matrix([60, 40], np.eye(2), spread=3, seed=1)).any()
     quantiles = np.linspace(0, 1, 5)
     np.testing.assert_allclose(np.quantile(noisy - clean, quantiles), 0.04 * quantiles, atol=1e-3)
 

@@ -1,6 +1,8 @@
 """`fuse`: sources that tell something help, and those that tell nothing do no harm."""
 
 import pickle
+import re
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -132,6 +134,14 @@ def test_anndata():
     assert spectral_communities(fuse(cells, CLEAR)).index.equals(cells.obs_names)
     with pytest.raises(nx.NetworkXError, match=r"no obsm\['rna'\]"):
         fuse(cells, features="rna")
+
+
+def test_the_recipe_for_cells_runs():
+    pytest.importorskip("anndata")
+    page = (Path(__file__).parents[1] / "docs" / "recipes.md").read_text(encoding="utf-8")
+    names = {}
+    exec(re.search(r"```python\n(import anndata.*?)```", page, re.DOTALL)[1], names)
+    assert names["cells"].obs.nunique().tolist() == [3, 3]
 
 
 def test_layers_that_each_tell_half_are_joined_in_any_units():

@@ -64,12 +64,13 @@ def test_memory_is_short_where_groups_do_not_last():
 def test_births_deaths_and_absences():
     a, b, c, d = range(8), range(10, 17), range(20, 26), range(30, 35)
     graphs = {"w": cliques(a, b, c), "x": cliques(c, a), "y": nx.Graph(), "z": cliques(d, b, a)}
+    graphs["x"].add_node("alone")
     tracks = track_communities(graphs)
-    assert events(tracks) == [("y", "death", (2,), ()), ("z", "birth", (), (3,))]
-    assert tracks.partitions[2:] == [[], [set(a), set(b), set(), set(d)]]
+    assert events(tracks) == [("y", "death", (2,), ()), ("z", "birth", (), (4,))]
+    assert tracks.partitions[2:] == [[], [set(a), set(b), set(), set(), set(d)]]
     table = tracks.to_dataframe()
     assert table.groupby("node")["community"].nunique().max() == 1
-    assert table["time"].value_counts().to_dict() == {"w": 21, "x": 14, "z": 20}
+    assert table["time"].value_counts().to_dict() == {"w": 21, "x": 15, "z": 20}
     assert "1 birth" in repr(tracks)
 
 

@@ -24,52 +24,64 @@ def follow(nodes: Sequence[Array], labels: Sequence[Array]) -> tuple[list[Array]
     """Each time's labels as lasting numbers, and the events in order of time.
 
     A node remembers its last community, so one whose nodes are all away for a while lives on.
+    A node on its own has a number, but makes no event.
     """
-    last = np.full(max((own.max(initial=-1) for own in nodes), default=-1) + 1, -1)
-    # For each number, when it was last seen and its size then; and what merged ones became.
-    seen: dict[int, tuple[int, int]] = {}
-    merged: dict[int, int] = {}
-    numbered, events = [], []
+    last = np.full(max(own.max(initial=-1) for own in nodes) + 1, -1)
+    history, numbered = _History(), []
     for time, (present, own) in enumerate(zip(nodes, labels, strict=True)):
-        sizes = np.bincount(own).tolist()
-        heirs, parents = _closest(_current(last[present], merged), own)
+        numbered.append(history.advance(time, _current(last[present], history.merged), own))
+        last[present] = numbered[-1]
+    ended = {(event.time - 1, old) for event in history.events for old in event.before}
+    deaths = [
+        Event(time + 1, "death", (old,), ())
+        for old, (time, size) in history.seen.items()
+        if size > 1 and time + 1 < len(nodes)
+        if old not in history.merged and (time, old) not in ended
+    ]
+    return numbered, sorted(history.events + deaths)
+
+
+class _History:
+    def __init__(self) -> None:
+        self.seen: dict[int, tuple[int, int]] = {}  # Each number's last time, and its size then.
+        self.merged: dict[int, int] = {}  # What those that merged became.
+        self.events: list[Event] = []
+
+    def advance(self, time: int, olds: Array, news: Array) -> Array:
+        """Numbers for the labels `news`, given the same nodes' last communities or -1."""
+        sizes, seen = np.bincount(news).tolist(), self.seen
+        heirs, parents = _closest(olds, news)
         numbers, origins, offspring = {}, defaultdict(list), defaultdict(list)
         for new in sorted(range(len(sizes)), key=lambda new: -sizes[new]):
             old, shared = parents.get(new, (-1, 0))
-            if (
-                shared
-                and heirs[old][0] == new
-                and shared > _KINSHIP * min(sizes[new], seen[old][1])
-            ):
-                numbers[new] = old
-                continue
+            if shared and heirs[old][0] == new:
+                smaller, larger = sorted([sizes[new], seen[old][1]])
+                if _are_kin(shared, smaller) or larger == 1:
+                    numbers[new] = old
+                    continue
             numbers[new] = len(seen)
-            seen[len(seen)] = time, sizes[new]
-            if shared > _KINSHIP * sizes[new]:
+            seen[numbers[new]] = time, sizes[new]
+            if _are_kin(shared, sizes[new]):
                 offspring[old].append(numbers[new])
-            elif time:
-                events.append(Event(time, "birth", (), (numbers[new],)))
+            elif time and sizes[new] > 1:
+                self.events.append(Event(time, "birth", (), (numbers[new],)))
         living = set(numbers.values())
         for old, (new, shared) in heirs.items():
-            if old not in living and shared > _KINSHIP * seen[old][1]:
-                merged[old] = numbers[new]
-                origins[numbers[new]].append(old)
-        for number, olds in origins.items():
-            own_past = [number] if seen[number][0] < time else []
-            events.append(Event(time, "merge", tuple(sorted(own_past + olds)), (number,)))
-        for old, news in offspring.items():
-            rest = [old] if old in living else [merged[old]] if old in merged else []
-            events.append(Event(time, "split", (old,), tuple(sorted({*rest, *news}))))
-        seen |= {number: (time, sizes[new]) for new, number in numbers.items()}
-        numbered.append(np.array([numbers[new] for new in range(len(sizes))], np.int64)[own])
-        last[present] = numbered[-1]
-    ended = {(event.time - 1, old) for event in events for old in event.before}
-    events += [
-        Event(time + 1, "death", (old,), ())
-        for old, (time, _) in seen.items()
-        if time + 1 < len(nodes) and old not in merged and (time, old) not in ended
-    ]
-    return numbered, sorted(events)
+            if old not in living and _are_kin(shared, seen[old][1]):
+                self.merged[old] = numbers[new]
+                origins[numbers[new]] += old, parents[new][0]
+        for number, joined in origins.items():
+            self.events.append(Event(time, "merge", tuple(sorted(set(joined))), (number,)))
+        for old, parted in offspring.items():
+            rest = [old] if old in living else [self.merged[old]] if old in self.merged else []
+            if parted != rest:
+                self.events.append(Event(time, "split", (old,), tuple(sorted({*rest, *parted}))))
+        seen.update({number: (time, sizes[new]) for new, number in numbers.items()})
+        return np.array([numbers[new] for new in range(len(sizes))], np.int64)[news]
+
+
+def _are_kin(shared: int, size: int) -> bool:
+    return shared > max(_KINSHIP * size, 1)
 
 
 def _current(numbers: Array, merged: dict[int, int]) -> Array:

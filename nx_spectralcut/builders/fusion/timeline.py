@@ -20,7 +20,7 @@ _MEMORIES = 0.0, 0.15, 0.3, 0.5, 0.7, 0.85
 # Memories are compared on this share of the edges of a few times, or of more if they are small.
 _HELD_SHARE, _FEWEST_TIMES, _ENOUGH_EDGES = 0.1, 3, 3000
 # A longer memory blurs changes, so it must predict this much better.
-_LEAST_GAIN = 0.003
+_LEAST_GAIN = 0.01
 _SIGNIFICANT = 3.0
 
 
@@ -95,10 +95,17 @@ def _window(moments: Sequence[Moment], time: int, memory: float, own: Edges) -> 
     parts = [own if other == time else moments[other].edges for other in others]
     sources, targets, weights = map(np.concatenate, zip(*parts, strict=True))
     weights *= np.repeat(memory ** np.abs(np.array(others) - time), [len(p.weights) for p in parts])
-    nodes = np.unique(np.concatenate([moments[other].nodes for other in others]))
-    places = np.empty(nodes.max(initial=-1) + 1, np.int32)
+    # Nodes that are only away still tie others together. Those that are gone, or yet to come,
+    # would keep a community alive that is not there.
+    past, future = (
+        np.concatenate([moments[other].nodes for other in side])
+        for side in (range(others.start, time + 1), range(time, others.stop))
+    )
+    nodes = np.intersect1d(past, future)
+    places = np.full(max(past.max(initial=0), future.max(initial=0)) + 1, -1, np.int32)
     places[nodes] = np.arange(len(nodes))
-    return nodes, Edges(places[sources], places[targets], weights).matrix(len(nodes))
+    edges = Edges(places[sources], places[targets], weights)
+    return nodes, edges.take((edges.sources >= 0) & (edges.targets >= 0)).matrix(len(nodes))
 
 
 def _labels_of(nodes: Array, labelled: Array, labels: Array, missing: int = -1) -> Array:
