@@ -180,6 +180,27 @@ def test_a_point_beside_a_clump_does_not_hide_it():
     assert (graph_from_points(points).toarray()[0, -99:] == 1).all()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_dense_clusters_are_no_copies(seed):
+    truth = np.repeat(range(3), [300, 60, 60])
+    centres, spreads = np.array([[0], [8], [8.1]]), np.array([[1], [0.01], [0.01]])
+    points = np.random.default_rng(seed).normal(centres[truth], spreads[truth], (420, 2))
+    assert variation_of_information(multiway_ncut(graph_from_points(points), 3), truth) == 0
+
+
+def test_points_that_the_scale_tells_apart_are_no_copies():
+    points = np.concatenate([1 + np.arange(40) / 2, np.arange(12) * 0.004])
+    assert graph_from_points(points, scale=0.03)[40, 45] == pytest.approx(np.exp(-2 / 9))
+
+
+def test_faint_lines_of_a_flat_drawing_separate_little():
+    image = np.zeros((10, 200))
+    image[:, 50:], image[:, 150:] = 0.001, 1
+    graph = graph_from_image(image)
+    assert graph[49, 50] > 0.9 > 0.01 > graph[149, 150]
+    assert graph_from_image(image + 1e-9 * np.arange(200))[49, 50] > 0.9
+
+
 def test_forms_of_points():
     points = np.random.default_rng(0).random((30, 4))
     kept, expected = points.copy(), graph_from_points(points)

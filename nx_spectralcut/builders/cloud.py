@@ -66,7 +66,7 @@ def connect(
         else:
             kept, clumps, near = _neighbours_between_clumps(unique, count, width, rng)
             groups = clumps[places]
-            widths = _widths(near, width, np.bincount(groups))
+            widths = _widths(near.squares, width)
         if n_neighbors is None:
             graph = _all_pairs(points, widths[groups], width)
         else:
@@ -89,7 +89,7 @@ def attach(cloud: Cloud, points: Any, n_neighbors: int) -> "csr_array":
     with np.errstate(under="ignore", over="ignore"):
         squares, nearest = nearest_to(cloud.space.place(points), cloud.points, count)
         rows = cloud.rows[nearest]
-        products = _own_widths(squares, cloud.width)[:, None] * cloud.widths[rows]
+        products = _widths(squares, cloud.width)[:, None] * cloud.widths[rows]
         exponents = np.minimum(_exponents(squares, products), np.finfo(float).max)
         weights = np.exp(exponents.min(axis=1, keepdims=True) - exponents)
     weights[squares[:, 0] == 0, 1:] = 0.0
@@ -125,22 +125,12 @@ def _neighbours_between_clumps(
     return kept, clumps, near
 
 
-def _own_widths(squares: Floats, width: float | None) -> Floats:
+def _widths(squares: Floats, width: float | None) -> Floats:
     """Each point's scale: `width`, or its own, from the squared distances to its neighbours."""
     if width is None:
         rank = max(_SCALE_NEIGHBOUR, round(_SCALE_SHARE * squares.shape[1]))
         return np.sqrt(squares[:, :rank].max(axis=1, initial=0.0))
     return np.full(len(squares), width)
-
-
-def _widths(near: Neighbours, width: float | None, repeats: Array) -> Floats:
-    widths = _own_widths(near.squares, width)
-    # An outlier's scale stretches to reach the others. Many copies are a cluster, and need not.
-    is_heavy = repeats > _SCALE_NEIGHBOUR
-    if is_heavy.any() and near.rows.size:
-        around = np.median(widths[near.rows[is_heavy]], axis=1)
-        widths[is_heavy] = np.minimum(widths[is_heavy], around)
-    return widths
 
 
 def _near_pairs(
