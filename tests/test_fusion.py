@@ -61,6 +61,8 @@ KINDS = {
     "text": pd.Series([" ".join(f"w{word}" for word in row.nonzero()[0]) for row in counts()]),
     "tags": {node: {f"t{tag}" for tag in row.nonzero()[0]} for node, row in enumerate(counts())},
     "vectors": dict(enumerate(measurements(0.8).tolist())),
+    "objects": np.where(np.arange(SIZE) % 21, GROUPS + np.arange(SIZE) / 1e5, None),
+    "records": {node: dict(enumerate(row)) for node, row in enumerate(measurements(0.8))},
     "mixed": pd.DataFrame(
         {"id": [f"n{n}" for n in range(SIZE)], "odd": GROUPS % 2 == 1, "constant": 1, "empty": None}
         | {"side": np.where(GROUPS < 2, "left", "right")}
@@ -123,6 +125,11 @@ def test_forms_of_features_agree():
     assert are_equal(fuse(G, features="words"), expected)
     assert set().union(*spectral_communities(fuse(G, features=["words"]))) == set(names)
     assert (counts() == X).all()
+
+
+def test_numbered_categories_are_no_measurements():
+    codes = pd.Series(np.array([1, 2, 3, 1000])[GROUPS])
+    assert are_equal(*(fuse(FAINT, features=codes.astype(kind)) for kind in ("category", str)))
 
 
 def test_anndata():

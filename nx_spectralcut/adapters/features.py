@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from decimal import Decimal
 from itertools import chain
 from numbers import Real
 from typing import Any
@@ -27,14 +28,15 @@ def read_features(features: Any, G: Any, terms: Terms) -> list[Any]:
     if isinstance(features, list | tuple) and features and all(map(_is_name, features)):
         return [_padded(block, terms) for name in features for block in _named(G, name, terms)]
     if isinstance(features, Mapping):
-        return _encoded(
-            {"features": [features.get(node) for node in _known(features, terms)]}, terms
-        )
+        values = [features[node] for node in _known(features, terms)]
+        records = [own if isinstance(own, Mapping) else {"features": own} for own in values]
+        names = dict.fromkeys(chain.from_iterable(records))
+        return _encoded({name: [own.get(name) for own in records] for name in names}, terms)
     if is_a(features, "pandas", "Series"):
         features = features.to_frame()
     if not is_table(features):
         return [_in_node_order(_matrix(features, terms), terms)]
-    columns = named_columns(features)
+    columns = _columns(features)
     if "node" in columns:
         rows = _rows_of(columns.pop("node").tolist(), terms)
     elif is_a(features, "pandas", "DataFrame"):
@@ -44,19 +46,32 @@ def read_features(features: Any, G: Any, terms: Terms) -> list[Any]:
     return _encoded({name: column[rows] for name, column in columns.items()}, terms)
 
 
+def _columns(table: Any) -> dict[Hashable, Array]:
+    """Categories stay categories, though they may be numbers."""
+    columns = named_columns(table)
+    for name, column in columns.items():
+        if name != "node" and is_a(
+            getattr(table[name], "dtype", None), "pandas", "CategoricalDtype"
+        ):
+            columns[name] = np.where(table[name].isna(), column, column.astype(str).astype(object))
+    return columns
+
+
 def _is_name(value: Any) -> bool:
     return isinstance(value, str)
 
 
 def _named(G: Any, name: str, terms: Terms) -> list[Any]:
-    if not is_a(G, "anndata", "AnnData") or name in G.obs:
+    if not is_a(G, "anndata", "AnnData"):
         return _encoded(node_attributes(G, [name]), terms)
+    if name in G.obs:
+        return _encoded(_columns(G.obs[[name]]), terms)
     if name not in G.obsm:
         raise nx.NetworkXError(
             f"the AnnData has no obsm[{name!r}] or obs[{name!r}]; it has {[*G.obsm, *G.obs]}"
         )
     value = G.obsm[name]
-    return _encoded(named_columns(value), terms) if is_table(value) else [_matrix(value, terms)]
+    return _encoded(_columns(value), terms) if is_table(value) else [_matrix(value, terms)]
 
 
 def _padded(block: Any, terms: Terms) -> Any:
@@ -107,15 +122,16 @@ def _in_node_order(rows: Any, terms: Terms) -> Any:
 def _matrix(values: Any, terms: Terms, title: str = "the features") -> Any:
     from scipy.sparse import csr_array, issparse
 
+    matrix: Any
     try:
         matrix = csr_array(values, copy=True) if issparse(values) else np.asarray(values)
         if matrix.dtype.kind in "OSU" and matrix.ndim == 1:
-            return _tokens(matrix.tolist())
+            return _encoded({"features": matrix.tolist()}, terms)[0]
         if np.ma.isMaskedArray(values):
-            matrix = values.astype(float).filled(np.nan)
+            matrix = np.ma.filled(values.astype(float), np.nan)
         if matrix.dtype.kind not in "biuf":
             matrix = matrix.astype(float, casting="unsafe" if matrix.dtype == object else "safe")
-        if matrix.ndim not in (1, 2):
+        if matrix.ndim != 2 and (matrix.ndim != 1 or issparse(matrix)):
             raise ValueError(f"their shape is {matrix.shape}")
     except (TypeError, ValueError) as error:
         raise nx.NetworkXError(
@@ -147,7 +163,9 @@ def _encoded(columns: Mapping[Hashable, Any], terms: Terms) -> list[Any]:
             continue
         known = [value for value in column if not is_missing(value)]
         if _are_numbers(known):
-            numbers.append(_matrix([np.nan if is_missing(v) else v for v in column], terms, title))
+            numbers.append(
+                _matrix([np.nan if is_missing(v) else float(v) for v in column], terms, title)
+            )
         elif all(isinstance(v, list | tuple | np.ndarray) and _are_numbers(v[:1]) for v in known):
             gap = np.full(len(known[0]), np.nan)
             blocks.append(_matrix([gap if is_missing(v) else v for v in column], terms, title))
@@ -157,7 +175,7 @@ def _encoded(columns: Mapping[Hashable, Any], terms: Terms) -> list[Any]:
 
 
 def _are_numbers(values: Iterable[Any]) -> bool:
-    return all(issubclass(kind, Real | np.bool_) for kind in set(map(type, values)))
+    return all(issubclass(kind, Real | Decimal | np.bool_) for kind in set(map(type, values)))
 
 
 def _tokens(column: Sequence[Any]) -> Any:
@@ -174,7 +192,8 @@ def _tokens(column: Sequence[Any]) -> Any:
             return sorted(map(str, value))
         return [] if is_missing(value) else [str(value)]
 
-    rows, numbers = list(map(split, column)), {}
+    rows = list(map(split, column))
+    numbers: dict[str, int] = {}
     places = [numbers.setdefault(token, len(numbers)) for token in chain.from_iterable(rows)]
     starts = np.cumsum([0, *map(len, rows)])
     counts = csr_array((np.ones(len(places)), places, starts), (len(rows), len(numbers) or 1))

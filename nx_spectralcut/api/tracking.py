@@ -167,7 +167,8 @@ def track_communities(
 
 
 def _from_graphs(graphs: Any, weight: Any) -> dict[Any, SpectralGraph]:
-    if isinstance(graphs, nx.Graph | SpectralGraph | str) or not isinstance(graphs, Iterable):
+    is_one = isinstance(graphs, nx.Graph | SpectralGraph | str) or getattr(graphs, "ndim", 0) == 2
+    if is_one or not isinstance(graphs, Iterable):
         raise nx.NetworkXError(
             f"expected a sequence of graphs or a table of edges, not one {type(graphs).__name__}"
         )
@@ -181,5 +182,6 @@ def _from_table(table: Any, time: Hashable, every: Any, weight: Any) -> dict[Any
     for start, rows in zip(times, members(snapshots, len(times)), strict=True):
         nodes, ends = np.unique([edges.sources[rows], edges.targets[rows]], return_inverse=True)
         terms = edges.terms.with_nodes([edges.terms.nodes[node] for node in nodes.tolist()])
-        graphs[start] = snapshot_from_edges(terms, *ends.reshape(2, -1), edges.weights[rows], False)
+        sources, targets = ends.reshape(2, -1)
+        graphs[start] = snapshot_from_edges(terms, sources, targets, edges.weights[rows], False)
     return graphs

@@ -67,7 +67,8 @@ def flows(tracks: Tracks, ax: "Axes | None" = None) -> "Axes":
     heights = sizes + (sizes > 0) * _GAPS * most / max(1, *(sizes > 0).sum(axis=1))
     tops = heights.cumsum(axis=1) - heights - heights.sum(axis=1, keepdims=True) / 2
 
-    ribbons, shades = [], []
+    ribbons: list[Floats] = []
+    shades = []
     for time, nodes in enumerate(pairwise(tracks._places)):
         _, here, there = np.intersect1d(*nodes, return_indices=True)
         olds, news, counts = overlay_cells(rows[time][here], rows[time + 1][there])

@@ -58,7 +58,7 @@ def predicted(edges: Edges, labels: Array) -> Prediction:
     """Chance pairs the edges' ends at random. A negative edge is right if it joins communities."""
     first, second, count = labels[edges.sources], labels[edges.targets], len(edges.weights)
     volumes = np.bincount(np.append(first, second))
-    chance = volumes @ volumes / (volumes.sum() ** 2 or 1.0)
+    chance = float(volumes @ volumes) / (4 * count**2 or 1)
     surplus = np.sign(edges.weights) @ ((first == second) - chance)
     return Prediction(surplus, count * max(1 - chance, 0.5), count)
 

@@ -51,7 +51,8 @@ class _History:
         """Numbers for the labels `news`, given the same nodes' last communities or -1."""
         sizes, seen = np.bincount(news).tolist(), self.seen
         heirs, parents = _closest(olds, news)
-        numbers, origins, offspring = {}, defaultdict(list), defaultdict(list)
+        numbers, offspring = {}, defaultdict(list)
+        origins: dict[int, list[int]] = defaultdict(list)
         for new in sorted(range(len(sizes)), key=lambda new: -sizes[new]):
             old, shared = parents.get(new, (-1, 0))
             if shared and heirs[old][0] == new:
