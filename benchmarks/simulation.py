@@ -86,14 +86,14 @@ class Recording:
                     continue
             heapq.heappush(events, (now, next(order), thread))
 
-    def _note_python(self, before):
+    def _note_python(self, before, more=0.0):
         now = time.thread_time()
-        self.task.append((now - self._since + DISPATCH, True, f"Python before {before}"))
+        self.task.append((now - self._since + more, True, f"Python before {before}"))
         self._since = now
 
     def _timed(self, kernel):
         def timed(*arguments):
-            self._note_python(kernel.__name__)
+            self._note_python(kernel.__name__, DISPATCH)
             result = kernel(*arguments)
             now = time.thread_time()
             self.task.append((max(now - self._since - DISPATCH, 0.0), False, kernel.__name__))

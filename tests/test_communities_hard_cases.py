@@ -11,7 +11,8 @@ from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.neighbors import kneighbors_graph
 
 import nx_spectralcut as sc
-from nx_spectralcut.communities import passes, scales, stability
+from nx_spectralcut.communities import scales, stability
+from nx_spectralcut.graph import rounds
 
 SEEDS = range(3)
 
@@ -234,7 +235,7 @@ def test_sparse_blocks_are_counted_on_both_sides_of_each_batch_of_vectors(count)
         (scales, "MOST_VECTORS", 4),
         (scales, "_COMPARED_NODES", 500),
         (stability, "_MOST", 2**12),
-        (passes, "_ENTRIES_PER_CALL", 2**12),
+        (rounds, "_LARGE_ENTRIES", 2**12),
     ],
 )
 def test_routes_for_large_graphs(monkeypatch, module, name, value):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from oracles import CUTTERS, EXTREME_WEIGHTS, allow_fringe, assert_partition, each, graphs
 
 import nx_spectralcut as sc
-from nx_spectralcut.coarsening import basins, clustering, levels
-from nx_spectralcut.graph import record
+from nx_spectralcut.coarsening import basins, levels
+from nx_spectralcut.graph import record, rounds
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.partition import multilevel
 from nx_spectralcut.partition.refinement import balancing, goal, merging, moves
@@ -23,7 +23,9 @@ pytestmark = allow_fringe
 LARGE = [
     (record, "_SMALLEST_BLOCK", 64),
     (record, "_LARGEST_BLOCK", 512),
-    (clustering, "_ENTRIES_PER_CALL", 1000),
+    (rounds, "_LARGE_ENTRIES", 300),
+    (rounds, "_SMALLEST_BLOCK", 32),
+    (rounds, "_LARGEST_BLOCK", 128),
     (levels, "_CHEAP_ENTRIES", 100),
     (levels, "_UNHURRIED_ENTRIES", 300),
     (levels, "_PARALLEL_ENTRIES", 100),

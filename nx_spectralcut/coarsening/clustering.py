@@ -5,22 +5,14 @@ Matching would stall on hubs, whose leaves cannot pair up; here they all join at
 
 import numpy as np
 
-from nx_spectralcut.coarsening.moves import (
-    is_strong,
-    move_nodes,
-    renumber,
-    singletons,
-    visiting_order,
-)
+from nx_spectralcut.coarsening.moves import singletons
 from nx_spectralcut.coarsening.objective import one_mass
-from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices, row_blocks
-from nx_spectralcut.graph.tally import Tally
+from nx_spectralcut.coarsening.proposals import is_strong
+from nx_spectralcut.coarsening.sweeps import ThreadSweeper
+from nx_spectralcut.graph.record import Floats, Graph, Indices
 from nx_spectralcut.runtime.kernel import kernel
-from nx_spectralcut.runtime.seeds import paired
-from nx_spectralcut.runtime.threads import checkpoint, map_parallel
 
 _SAMPLED_NODES = 128
-_ENTRIES_PER_CALL = 2**23
 
 
 def find_clusters(
@@ -38,37 +30,13 @@ def find_clusters(
     but none forms that would lower modularity at `least_resolution`, which is per unit of volume.
     A second sweep lets nodes correct a choice that they made among singletons.
     """
-    node_count = graph.node_count
     price = max(merging_price(graph, zones, graph.volumes) / growth, least_resolution)
     objective = one_mass(graph.volumes, price)
-    clusters = singletons(objective, zones, graph.degrees)
-    tallied = np.zeros(node_count)
-
-    def sweep(nodes: Indices, spare: int) -> int:
-        tally = Tally(tallied, np.empty(node_count + 1, INDEX))
-        step = node_count // (1 + graph.entry_count // _ENTRIES_PER_CALL) + 1
-        for first in [*range(0, len(nodes), step)] * sweeps:
-            checkpoint()
-            some = nodes[first : first + step]
-            spare, _ = move_nodes(graph, objective, some, spare, clusters, tally)
-        return spare
-
-    def sweep_interior(task: tuple[tuple[int, int], np.random.Generator]) -> tuple[Indices, int]:
-        (first, stop), own_rng = task
-        nodes, border = visiting_order(first, stop, own_rng), np.empty(stop - first, INDEX)
-        inside = _set_border_aside(graph, first, stop, nodes, border)
-        share = (node_count - fewest) * inside // node_count
-        return border[: len(nodes) - inside], share - sweep(nodes[:inside], share)
-
-    blocks = row_blocks(graph.starts)
-    if len(blocks) == 1:
-        sweep(visiting_order(0, node_count, rng), node_count - fewest)
-    else:
-        # Nodes whose neighbours all lie in their own block cannot disturb another block's.
-        done = map_parallel(sweep_interior, paired(rng, blocks))
-        borders, merges = zip(*done, strict=True)
-        sweep(np.concatenate(borders), node_count - fewest - sum(merges))
-    return clusters.labels, renumber(clusters)
+    clusters = singletons(graph, objective, zones, graph.degrees)
+    sweeper = ThreadSweeper(graph, objective, clusters, rng, graph.node_count - fewest)
+    for _ in range(sweeps):
+        sweeper.sweep(clusters)
+    return clusters.numbered()
 
 
 def merging_price(graph: Graph, zones: Indices, volumes: Floats) -> float:
@@ -82,20 +50,6 @@ def merging_price(graph: Graph, zones: Indices, volumes: Floats) -> float:
         return 0.0
     affinities[:found].sort()
     return float(affinities[found // 2])
-
-
-@kernel
-def _set_border_aside(graph: Graph, first: int, stop: int, nodes: Indices, border: Indices) -> int:
-    """Move the nodes with a neighbour outside the range to `border`. Return how many remain."""
-    inside = 0
-    for position in range(len(nodes)):
-        node = nodes[position]
-        entry, end = graph.starts[node] + 0, graph.starts[node + 1]
-        while entry < end and first <= graph.neighbours[entry] < stop:
-            entry += 1
-        nodes[inside] = border[position - inside] = node
-        inside += entry == end
-    return inside
 
 
 @kernel

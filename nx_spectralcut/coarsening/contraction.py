@@ -15,7 +15,7 @@ from nx_spectralcut.graph.tally import (
 )
 from nx_spectralcut.runtime import memory
 from nx_spectralcut.runtime.kernel import kernel
-from nx_spectralcut.runtime.prefetch import prefetch
+from nx_spectralcut.runtime.prefetch import expect_short_loops, prefetch
 from nx_spectralcut.runtime.threads import map_parallel
 
 _BYTES_PER_ENTRY = 12
@@ -39,9 +39,9 @@ def contract(graph: Graph, clusters: Indices, count: int, *, signed: bool = Fals
         neighbours=np.empty(graph.entry_count, INDEX),
         weights=np.empty(graph.entry_count),
         degrees=np.empty(count),
-        volumes=np.zeros(count),
-        sizes=np.zeros(count, INDEX),
-        pins=np.zeros(count, INDEX),
+        volumes=np.empty(count),
+        sizes=np.empty(count, INDEX),
+        pins=np.empty(count, INDEX),
     )
     _group_nodes(graph, groups, coarse)
     starts, neighbours, weights = coarse.starts, coarse.neighbours, coarse.weights
@@ -87,14 +87,11 @@ def _require_room(graph: Graph, clusters: Indices) -> None:
 
 @kernel
 def _group_nodes(graph: Graph, groups: _Groups, coarse: Graph) -> None:
-    """Sort nodes by cluster, add up what they carry, and reserve room for each cluster's row."""
+    """Sort nodes by cluster, and reserve room for each cluster's row."""
     for node in range(len(groups.labels)):
         cluster = groups.labels[node]
         groups.starts[cluster + 2] += 1
         coarse.starts[cluster + 1] += graph.starts[node + 1] - graph.starts[node]
-        coarse.volumes[cluster] += graph.volumes[node]
-        coarse.sizes[cluster] += graph.sizes[node]
-        coarse.pins[cluster] += graph.pins[node]
     for cluster in range(len(coarse.volumes)):
         groups.starts[cluster + 2] += groups.starts[cluster + 1]
         coarse.starts[cluster + 1] += coarse.starts[cluster]
@@ -109,16 +106,22 @@ def _merge_rows(
     graph: Graph, groups: _Groups, tally: Tally, coarse: Graph, first: int, stop: int, entry: int
 ) -> int:
     """Write the rows of a range of clusters from `entry` on, and return where they end."""
+    expect_short_loops()
     for cluster in range(first, stop):
-        found = 0
+        found, volume, size, pins = 0, 0.0, 0, 0
         for member in range(groups.starts[cluster], groups.starts[cluster + 1]):
             node = groups.nodes[member]
-            if member + 8 < len(groups.nodes) and is_scattered(graph, node):
+            if member + 8 < len(groups.nodes):
                 prefetch(graph.starts, groups.nodes[member + 8])
                 prefetch_row(graph, groups.nodes[member + 4])
+            if member + 8 < len(groups.nodes) and is_scattered(graph, node):
                 prefetch_labels(graph, groups.nodes[member + 2], groups.labels)
                 prefetch_by_label(graph, groups.nodes[member + 1], groups.labels, tally.weights)
             found = tally_neighbours(graph, node, groups.labels, tally, found)
+            volume += graph.volumes[node]
+            size += graph.sizes[node]
+            pins += graph.pins[node]
+        coarse.volumes[cluster], coarse.sizes[cluster], coarse.pins[cluster] = volume, size, pins
         coarse.starts[cluster] = entry
         degree = 0.0
         for slot in range(found):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.graph.labels import totals_by
 from nx_spectralcut.graph.record import Array, Floats, Indices
 from nx_spectralcut.runtime.kernel import subroutine
 
@@ -33,10 +34,9 @@ class Objective(NamedTuple):
 
     def summed(self, labels: Indices, count: int) -> "Objective":
         """The same objective on `count` clusters."""
-        first: Array = np.bincount(labels, self.masses, count)
-        second: Array = self.second_masses
+        first, second = totals_by(labels, self.masses, count), self.second_masses
         if len(second):
-            second = np.bincount(labels, second, count)
+            second = totals_by(labels, second, count)
         return Objective(first, second, *self[2:])
 
     def of_nodes(self, nodes: Array) -> "Objective":

@@ -3,32 +3,25 @@
 import numpy as np
 
 from nx_spectralcut.coarsening.levels import restrict
-from nx_spectralcut.coarsening.moves import (
-    NO_CUTS,
-    NO_ZONES,
-    Clusters,
-    move_nodes,
-    renumber,
-    singletons,
-    visiting_order,
-)
+from nx_spectralcut.coarsening.moves import DUE, NO_CUTS, NO_ZONES, Clusters, singletons
+from nx_spectralcut.coarsening.sweeps import Sweeper, ThreadSweeper
 from nx_spectralcut.communities.network import Network
-from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.labels import compact, looked_up
 from nx_spectralcut.graph.record import INDEX, Indices
-from nx_spectralcut.graph.tally import Tally
-from nx_spectralcut.runtime.threads import checkpoint
+from nx_spectralcut.graph.rounds import is_large
 
 # Each node's cluster, numbered from 0 without gaps, and the number of clusters.
 Grouping = tuple[Indices, int]
 
-_MOST_SWEEPS = 16
+_MOST_SWEEPS = 32
 _STEADY = 0.9
-_ENTRIES_PER_CALL = 2**23
+# On the way up a large graph. What a level then leaves ungained, it gains sooner on the way back.
+_ROUGH_TOLERANCE = 0.02
 
 
 def gather(network: Network, rng: np.random.Generator, zones: Indices = NO_ZONES) -> Grouping:
     """The clusters that single nodes form, none of which spans two `zones`."""
-    return _sweep(network, singletons(network.objective, zones), rng)
+    return _swept(network, singletons(network.graph, network.objective, zones), rng).numbered()
 
 
 def settle(
@@ -40,30 +33,20 @@ def settle(
     inertia: float = 0.0,
 ) -> Grouping:
     """Move single nodes between existing clusters. This uses `grouping` up."""
-    labels, count = grouping
-    totals = network.objective.summed(labels, count)
-    populations = np.bincount(labels, minlength=count).astype(INDEX)
-    pending = np.ones(len(labels), np.uint8)
-    own_zones = restrict(zones, labels, count) if len(zones) else zones
-    clusters = Clusters(labels, populations, *totals[:2], NO_CUTS, own_zones, pending)
-    return _sweep(network, clusters._replace(inertia=inertia) if inertia else clusters, rng)
+    clusters = as_clusters(network, grouping, zones).all_due()
+    return _swept(
+        network, clusters._replace(inertia=inertia) if inertia else clusters, rng
+    ).numbered()
 
 
 def climb(network: Network, rng: np.random.Generator, zones: Indices = NO_ZONES) -> Grouping:
     """Louvain's method, with the nodes of each level settled again on the way back."""
-    labels, count = gather(network, rng, zones)
-    if count in (1, len(labels)):
-        return labels, count
-    coarse_zones = restrict(zones, labels, count) if len(zones) else zones
-    merged, remaining = climb(network.contracted(labels, count), rng, coarse_zones)
-    if remaining == count:
-        return labels, count
-    return settle(network, (merged.take(labels), remaining), rng, zones)
+    return _climbed(network, rng, zones).numbered()
 
 
 def cores_of(network: Network, labels: Indices, rng: np.random.Generator) -> Grouping:
     """Small, tight groups inside each cluster. One sweep is enough, as they only carry moves."""
-    return _sweep(network, singletons(network.objective, labels), rng, 1)
+    return _swept(network, singletons(network.graph, network.objective, labels), rng, 1).numbered()
 
 
 def improve(
@@ -79,38 +62,76 @@ def improve(
     This is the refinement of Leiden's method. The first `cores` may be given. With `splits`, the
     largest cores are clustered afresh, so that a cluster of two fused communities comes apart.
     """
+    return _improved(network, grouping, rng, cores, splits).numbered()
+
+
+def as_clusters(network: Network, grouping: Grouping, zones: Indices = NO_ZONES) -> Clusters:
+    labels, count = grouping
+    totals = network.objective.summed(labels, count)
+    own_zones = restrict(zones, labels, count) if len(zones) else zones
+    populations = np.bincount(labels, network.graph.sizes, count).astype(INDEX)
+    return Clusters(labels, populations, *totals[:2], NO_CUTS, own_zones)
+
+
+def converged(
+    sweeper: Sweeper, clusters: Clusters, negligible: float, most: int = _MOST_SWEEPS
+) -> Clusters:
+    """After sweeps until the weight that is still to be gained seems `negligible`."""
+    gained = 0.0
+    for turn in range(most):
+        if turn and not len(clusters.pending):
+            # Nearly every node moves in the first sweep, so marking neighbours would be waste.
+            clusters = clusters.all_due()
+        before, gained = gained, sweeper.sweep(clusters)
+        # Faint communities grow from a few seeds, so gains that are small but steady count in full.
+        to_come = gained / (1 - min(gained / before, _STEADY)) if before > 0 else gained
+        if not 2 * to_come > (negligible if len(clusters.pending) else 0):
+            break
+    return clusters
+
+
+def _climbed(network: Network, rng: np.random.Generator, zones: Indices) -> Clusters:
+    rough = network._replace(tolerance=_ROUGH_TOLERANCE) if is_large(network.graph) else network
+    labels, count = grouping = gather(rough, rng, zones)
+    if count in (1, len(labels)):
+        return as_clusters(network, grouping, zones)
+    coarse_zones = restrict(zones, labels, count) if len(zones) else zones
+    return _refined(
+        network, _climbed(network.contracted(*grouping), rng, coarse_zones), labels, rng
+    )
+
+
+def _improved(
+    network: Network,
+    grouping: Grouping,
+    rng: np.random.Generator,
+    cores: Indices | None,
+    splits: bool,
+) -> Clusters:
     labels, count = grouping
     cores, core_count = cores_of(network, labels, rng) if cores is None else compact(cores)
     if core_count < len(labels):
-        coarse = restrict(labels, cores, core_count), count
-        labels, count = improve(network.contracted(cores, core_count), coarse, rng, splits=splits)
-        labels = labels.take(cores)
-    elif splits:
-        return climb(network, rng)
-    return settle(network, (labels.copy(), count), rng)
+        coarse = network.contracted(cores, core_count), (restrict(labels, cores, core_count), count)
+        return _refined(network, _improved(*coarse, rng, None, splits), cores, rng)
+    if splits:
+        return _climbed(network, rng, NO_ZONES)
+    return _swept(network, as_clusters(network, (labels.copy(), count)).all_due(), rng)
 
 
-def _sweep(
+def _refined(
+    network: Network, coarse: Clusters, parents: Indices, rng: np.random.Generator
+) -> Clusters:
+    """The `coarse` clusters, settled on the finer `network`. Only their borders can move."""
+    labels = looked_up(coarse.labels, parents)
+    clusters = coarse._replace(labels=labels).all_due()
+    if len(coarse.pending):
+        is_due = np.minimum(coarse.pending[: len(coarse.labels)], DUE, dtype=INDEX)
+        clusters.pending[: len(labels)] = looked_up(is_due, parents)
+    return _swept(network, clusters, rng)
+
+
+def _swept(
     network: Network, clusters: Clusters, rng: np.random.Generator, most: int = _MOST_SWEEPS
-) -> Grouping:
-    graph, count = network.graph, len(clusters.masses)
-    node_count = graph.node_count
-    # Signed weights that cancel can list a cluster once for each neighbour.
-    tally = Tally(np.zeros(count), np.empty(node_count + 1, INDEX))
-    order = visiting_order(0, node_count, rng)
-    step = node_count // (1 + graph.entry_count // _ENTRIES_PER_CALL) + 1
-    gained = 0.0
-    for _ in range(most):
-        before, gained = gained, 0.0
-        for first in range(0, node_count, step):
-            checkpoint()
-            nodes = order[first : first + step]
-            gained += move_nodes(graph, network.objective, nodes, node_count, clusters, tally)[1]
-        # Faint communities grow from a few seeds, so gains that are small but steady count in full.
-        to_come = gained / (1 - min(gained / before, _STEADY)) if before > 0 else gained
-        if not 2 * to_come > (network.tolerance * network.total if len(clusters.pending) else 0):
-            break
-        if not len(clusters.pending):
-            # Nearly every node moves in the first sweep, so marking neighbours would be waste.
-            clusters = clusters._replace(pending=np.ones(node_count, np.uint8))
-    return clusters.labels, renumber(clusters)
+) -> Clusters:
+    sweeper = ThreadSweeper(network.graph, network.objective, clusters, rng, len(clusters.labels))
+    return converged(sweeper, clusters, network.tolerance * network.total, most)

@@ -7,6 +7,8 @@ import numpy as np
 from nx_spectralcut.graph.labels import members
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices, as_indices, row_blocks
 from nx_spectralcut.runtime.kernel import kernel, subroutine
+from nx_spectralcut.runtime.prefetch import exchange_if, expect_short_loops
+from nx_spectralcut.runtime.threads import map_parallel
 
 _ANYWHERE = np.empty(0, INDEX)
 
@@ -17,8 +19,8 @@ def connected_components(graph: Graph, within: Indices = _ANYWHERE) -> tuple[int
     With the labels `within`, these are the pieces of parts: edges between parts do not count.
     """
     parents = np.arange(graph.node_count, dtype=INDEX)
-    for first, stop in row_blocks(graph.starts):
-        _join_neighbours(graph, within, parents, first, stop)
+    blocks = row_blocks(graph.starts)
+    map_parallel(lambda block: _join_neighbours(graph, within, parents, *block), blocks)
     return _number_trees(parents), parents
 
 
@@ -45,33 +47,47 @@ def split_components(graph: Graph) -> Iterator[tuple[Array, Graph]]:
 
 @subroutine
 def _root(parents: Indices, node: int) -> int:
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
+    at = np.uint32(node)
+    while parents[at] != at:
+        parent = parents[at]
+        # A write that changed nothing would still take the line from other cores' caches.
+        if parents[parent] != parent:
+            parents[at] = parents[parent]
+        at = parents[parent]
+    return np.int64(at)  # type: ignore[return-value]
+
+
+@subroutine
+def _join(parents: Indices, node: int, other: int) -> int:
+    """Union-find that threads can share. Return the root.
+
+    A parent is never greater than its child, so the roots do not depend on the order of joins.
+    """
+    while True:
+        node, other = _root(parents, node), _root(parents, other)
+        low, high = (node, other) if node < other else (other, node)
+        if low == high or exchange_if(parents, high, high, low):
+            return low
 
 
 @kernel
 def _join_neighbours(
     graph: Graph, within: Indices, parents: Indices, first: int, stop: int
 ) -> None:
-    """Union-find in which a parent is never greater than its child."""
+    expect_short_loops()
     for node in range(first, stop):
         root = node
         for entry in range(graph.starts[node], graph.starts[node + 1]):
-            neighbour = graph.neighbours[entry]
-            if neighbour < node and (len(within) == 0 or within[neighbour] == within[node]):
-                other = _root(parents, neighbour)
-                if other < root:
-                    root, other = other, root
-                parents[other] = root
+            other = graph.neighbours[entry]
+            is_new = other < node and parents[other] != root
+            if is_new and (len(within) == 0 or within[other] == within[node]):
+                root = _join(parents, root, other)
 
 
 @kernel
 def _join_pairs(parents: Indices, some: Indices, others: Indices) -> None:
     for pair in range(len(some)):
-        one, other = _root(parents, some[pair]), _root(parents, others[pair])
-        parents[max(one, other)] = min(one, other)
+        _join(parents, some[pair], others[pair])
 
 
 @kernel

@@ -4,7 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from nx_spectralcut.graph.record import INDEX, Array, Indices
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Indices, as_indices
+from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.threads import map_parallel
+
+# NumPy first widens the indices, which for fewer costs less than a kernel's call or compilation.
+_MANY = 2**16
 
 
 def compact(labels: Array) -> tuple[Indices, int]:
@@ -17,6 +22,24 @@ def compact(labels: Array) -> tuple[Indices, int]:
         return (seen - INDEX(1)).take(labels), int(seen[-1])
     distinct, numbers = np.unique(labels, return_inverse=True)
     return numbers.astype(INDEX), len(distinct)
+
+
+def looked_up(values: Indices, places: Indices) -> Indices:
+    """``values[places]``, on threads."""
+    if len(places) < _MANY:
+        return values.take(places)
+    found, step = np.empty(len(places), INDEX), max(_MANY, len(places) // 16)
+    pieces = [slice(first, first + step) for first in range(0, len(places), step)]
+    map_parallel(lambda piece: _look_up(values, places[piece], found[piece]), pieces)
+    return found
+
+
+def totals_by(labels: Array, values: Floats, count: int) -> Floats:
+    """The sum of the `values` of each label."""
+    if len(labels) < _MANY:
+        return np.bincount(labels, values, count)  # type: ignore[return-value]
+    _add_by(as_indices(labels), values, totals := np.zeros(count))
+    return totals
 
 
 def overlay(first: Array, second: Array) -> tuple[Indices, int]:
@@ -46,3 +69,15 @@ def members(labels: Array, count: int) -> list[Array]:
     order = np.argsort(labels.astype(np.uint16) if count <= 2**16 else labels, kind="stable")
     stops = np.cumsum(np.bincount(labels, minlength=count)).tolist()
     return [order[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
+
+
+@kernel
+def _look_up(values: Indices, places: Indices, found: Indices) -> None:
+    for position in range(len(places)):
+        found[position] = values[places[position]]
+
+
+@kernel
+def _add_by(labels: Indices, values: Floats, totals: Floats) -> None:
+    for node in range(len(labels)):
+        totals[labels[node]] += values[node]

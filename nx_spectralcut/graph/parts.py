@@ -6,7 +6,11 @@ import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices, row_blocks
 from nx_spectralcut.runtime.kernel import kernel
+from nx_spectralcut.runtime.prefetch import expect_short_loops
 from nx_spectralcut.runtime.threads import map_parallel
+
+# Each block has totals of its own, so many parts make for few blocks.
+_ENTRIES_PER_TOTAL = 32
 
 
 class Parts(NamedTuple):
@@ -35,12 +39,23 @@ def measure(graph: Graph, labels: Indices, k: int, suspects: Floats | None = Non
     `suspects`, if given, is positive at every node that may have an edge to another part. It is
     overwritten.
     """
-    outside = np.ones(len(labels)) if suspects is None else suspects
-    parts = Parts(
-        labels, outside, np.zeros(k), np.zeros(k), np.zeros(k, np.int64), np.zeros(k, np.int64)
-    )
-    map_parallel(lambda block: _weigh_boundary(graph, parts, *block), row_blocks(graph.starts))
-    _add_up(graph, parts)
+    outside = np.empty(len(labels)) if suspects is None else suspects
+    blocks = row_blocks(graph.starts, graph.entry_count // (_ENTRIES_PER_TOTAL * k or 1))
+
+    def totals_in(block: tuple[int, int]) -> Parts:
+        counts = np.zeros(k, np.int64), np.zeros(k, np.int64)
+        _add_up(
+            graph,
+            parts := Parts(labels, outside, np.zeros(k), np.zeros(k), *counts),
+            suspects is None,
+            *block,
+        )
+        return parts
+
+    parts, *others = map_parallel(totals_in, blocks)
+    for other in others:
+        for total, more in zip(parts[2:], other[2:], strict=True):
+            total += more
     return parts
 
 
@@ -65,6 +80,7 @@ def project(coarse: Graph, parts: Parts, graph: Graph, parents: Indices) -> Part
 def _inherit(
     graph: Graph, parents: Indices, coarse: Parts, fine: Parts, first: int, stop: int
 ) -> None:
+    expect_short_loops()
     for node in range(first, stop):
         part = fine.labels[node] = coarse.labels[parents[node]]
         if coarse.outside[parents[node]] > 0.0:
@@ -77,21 +93,15 @@ def _inherit(
 
 
 @kernel
-def _weigh_boundary(graph: Graph, parts: Parts, first: int, stop: int) -> None:
+def _add_up(graph: Graph, parts: Parts, suspects_all: bool, first: int, stop: int) -> None:
+    expect_short_loops()
     for node in range(first, stop):
-        outside = 0.0
-        if parts.outside[node] > 0.0:
+        part, outside = parts.labels[node], 0.0
+        if suspects_all or parts.outside[node] > 0.0:
             for entry in range(graph.starts[node], graph.starts[node + 1]):
-                crosses = parts.labels[graph.neighbours[entry]] != parts.labels[node]
-                outside += graph.weights[entry] * crosses
+                outside += graph.weights[entry] * (parts.labels[graph.neighbours[entry]] != part)
         parts.outside[node] = outside
-
-
-@kernel
-def _add_up(graph: Graph, parts: Parts) -> None:
-    for node in range(len(parts.labels)):
-        part = parts.labels[node]
-        parts.cuts[part] += parts.outside[node]
+        parts.cuts[part] += outside
         parts.volumes[part] += graph.volumes[node]
         parts.sizes[part] += graph.sizes[node]
         parts.pins[part] += graph.pins[node]

@@ -15,10 +15,10 @@ Indices = NDArray[np.uint32]
 Floats = NDArray[np.float64]
 Array = NDArray[Any]
 
-# Entries in a block of rows: enough to repay starting a thread, few enough for a prompt Ctrl-C.
-_SMALLEST_BLOCK = 2**18
+# Entries in a block of rows: enough to repay waking a thread, few enough for a prompt Ctrl-C.
+_SMALLEST_BLOCK = 2**16
 _LARGEST_BLOCK = 2**22
-_BLOCKS = 8
+_BLOCKS = 32
 
 
 class Graph(NamedTuple):
@@ -135,14 +135,21 @@ def row_sums(starts: Indices, values: Floats) -> Floats:
     return sums
 
 
-def row_blocks(starts: Array) -> list[tuple[int, int]]:
+def row_blocks(starts: Array, most: int = _BLOCKS) -> list[tuple[int, int]]:
     """Ranges of rows with about as many entries each. They do not depend on the thread count.
 
     None is empty, unless there are no rows. A row longer than a block makes for fewer blocks.
     """
     rows, entries = len(starts) - 1, int(starts[-1])
-    count = max(min(entries // _SMALLEST_BLOCK, _BLOCKS), entries // _LARGEST_BLOCK)
+    count = max(min(entries // _SMALLEST_BLOCK, _BLOCKS, most), entries // _LARGEST_BLOCK)
     if count < 2:
         return [(0, rows)]
-    targets = (np.arange(1, count) * (entries // count)).astype(starts.dtype)
-    return list(pairwise(sorted({0, *np.searchsorted(starts, targets).tolist(), rows})))
+    return list(pairwise(sorted(set(row_bounds(starts, count).tolist()))))
+
+
+def row_bounds(starts: Array, count: int) -> Array:
+    """The bounds of `count` ranges of rows, some perhaps empty, with about as many entries each."""
+    targets = np.arange(count + 1) * int(starts[-1]) // count
+    bounds = starts.searchsorted(targets.astype(starts.dtype))
+    bounds[-1] = len(starts) - 1
+    return bounds

@@ -6,10 +6,10 @@ import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices
 from nx_spectralcut.runtime.kernel import subroutine
-from nx_spectralcut.runtime.prefetch import prefetch
+from nx_spectralcut.runtime.prefetch import expect_short_loops, prefetch
 
 # Nodes whose numbers differ by more than this are unlikely to be in the cache together.
-_NEAR = 2**16
+_NEAR = 2**17
 
 
 class Tally(NamedTuple):
@@ -26,6 +26,7 @@ def empty_tally(label_count: int) -> Tally:
 @subroutine
 def tally_neighbours(graph: Graph, node: int, labels: Indices, tally: Tally, found: int) -> int:
     """Add `node`'s edges to a tally that holds `found` labels, and return its new count."""
+    expect_short_loops()
     for entry in range(graph.starts[node], graph.starts[node + 1]):
         label = labels[graph.neighbours[entry]]
         # Writing first and counting afterwards avoids a branch that cannot be predicted.
@@ -52,11 +53,13 @@ def prefetch_row(graph: Graph, node: int) -> None:
 
 @subroutine
 def prefetch_labels(graph: Graph, node: int, labels: Indices) -> None:
+    expect_short_loops()
     for entry in range(graph.starts[node], graph.starts[node + 1]):
         prefetch(labels, graph.neighbours[entry])
 
 
 @subroutine
 def prefetch_by_label(graph: Graph, node: int, labels: Indices, values: Floats) -> None:
+    expect_short_loops()
     for entry in range(graph.starts[node], graph.starts[node + 1]):
         prefetch(values, labels[graph.neighbours[entry]])

@@ -8,13 +8,12 @@ import numpy as np
 
 from nx_spectralcut.coarsening.clustering import merging_price
 from nx_spectralcut.coarsening.contraction import contract
-from nx_spectralcut.coarsening.moves import NO_CUTS, NO_ZONES
-from nx_spectralcut.graph.labels import compact
-from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
+from nx_spectralcut.coarsening.moves import NO_CUTS, NO_ZONES, singletons
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices, edgeless
 from nx_spectralcut.sharded import shards
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Entries, Shard, Sharded, from_entries, shard_count
-from nx_spectralcut.sharded.sweeps import Totals, sweep
+from nx_spectralcut.sharded.sweeps import ShardSweeper
 from nx_spectralcut.sharded.views import view
 
 logger = logging.getLogger(__name__)
@@ -123,20 +122,14 @@ def _clusters(
     sampled = graph.shards[:: 1 + len(graph.shards) // _SAMPLED_SHARDS]
     prices = results(each(_merging_price, sampled, graph.volumes))
     price = max(float(np.median(prices)) / _GROWTH, least_resolution / graph.volumes.sum())
-    labels = np.arange(graph.node_count, dtype=INDEX)
-    # These go to the workers in every round, and only guide the moves.
-    cuts = graph.degrees().astype(np.float32) if spares_cuts else NO_CUTS
-    totals = Totals(graph.volumes.astype(np.float32), cuts)
+    nodes = edgeless(graph.volumes)
+    if spares_cuts:
+        nodes = nodes._replace(degrees=graph.degrees())
+    sweeper = ShardSweeper(graph, nodes, price, rng, max(graph.node_count - fewest, 0))
+    clusters = singletons(nodes, sweeper.objective, cuts=nodes.degrees if spares_cuts else NO_CUTS)
     for _ in range(_SWEEPS):
-        sweep(graph, labels, totals, price, rng)
-    del totals, cuts
-    labels, count = compact(labels)
-    if count < fewest:
-        # Shards cannot see how many clusters the others have emptied, so some nodes leave again.
-        leaving = rng.choice(graph.node_count, min(fewest, graph.node_count), replace=False)
-        labels[leaving] = count + np.arange(len(leaving))
-        return compact(labels)
-    return labels, count
+        sweeper.sweep(clusters)
+    return clusters.numbered()
 
 
 def _merging_price(shard: Shard, volumes: Floats) -> float:

@@ -18,6 +18,7 @@ from nx_spectralcut.communities.detection import (
 from nx_spectralcut.communities.ladder import FINE_RESOLUTION
 from nx_spectralcut.communities.model import describe_counts
 from nx_spectralcut.communities.network import Network, as_network, in_range
+from nx_spectralcut.communities.passes import as_clusters, converged
 from nx_spectralcut.communities.pieces import connected
 from nx_spectralcut.communities.study import Effort, study_of
 from nx_spectralcut.graph.components import connected_components
@@ -28,10 +29,9 @@ from nx_spectralcut.sharded.coarsening import Levels, coarsen, contracted, gathe
 from nx_spectralcut.sharded.components import pieces
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Shard, Sharded, from_shards
-from nx_spectralcut.sharded.sweeps import Totals, sweep
+from nx_spectralcut.sharded.sweeps import ShardSweeper
 
 _NODES_PER_COMMUNITY = 20
-_MOST_SWEEPS = 12
 # In modularity.
 _SETTLED = 2e-3
 # Merges that leave this share of the cut were between strangers.
@@ -139,12 +139,10 @@ def _network(graph: Graph) -> Network:
 
 
 def _settled(graph: Sharded, labels: Array, resolution: float, rng: np.random.Generator) -> Array:
-    volumes: Array = np.bincount(labels, graph.volumes)
-    total = volumes.sum()
-    for _ in range(_MOST_SWEEPS):
-        if 2 * sweep(graph, labels, Totals(volumes), resolution / total, rng) < _SETTLED * total:
-            break
-    return labels
+    network = _network(edgeless(graph.volumes)).at(resolution)
+    sweeper = ShardSweeper(graph, network.graph, network.objective.first_price, rng, len(labels))
+    clusters = as_clusters(network, (labels.astype(INDEX), int(labels.max()) + 1)).all_due()
+    return converged(sweeper, clusters, _SETTLED * network.total).labels
 
 
 def _merged(near: Graph, k: int) -> Indices:

@@ -1,82 +1,54 @@
-"""The move kernel on shards.
+"""Sweeps whose blocks are shards. Workers propose the moves, and the caller commits them."""
 
-A sweep has a few rounds. In each, some of the shards move their nodes side by side, against the
-labels and totals that the last round left.
-"""
-
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from nx_spectralcut.coarsening.moves import (
-    EVERY_NODE,
-    NO_CUTS,
-    NO_ZONES,
-    Clusters,
-    move_nodes,
-    visiting_order,
-)
+from nx_spectralcut.coarsening.moves import EVERY_NODE, NO_ZONES, Clusters, Moves, empty_moves
 from nx_spectralcut.coarsening.objective import one_mass
-from nx_spectralcut.graph.record import INDEX, Array, Indices
-from nx_spectralcut.graph.tally import empty_tally
+from nx_spectralcut.coarsening.proposals import empty_scratch, propose, shuffled_run
+from nx_spectralcut.coarsening.sweeps import Sweeper
+from nx_spectralcut.graph.record import Array, Graph, Indices
+from nx_spectralcut.graph.rounds import ROUNDS, dealt
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Shard, Sharded
-from nx_spectralcut.sharded.views import view
-
-# In one round, neighbours in different shards would swap clusters instead of meeting.
-_ROUNDS = 8
 
 
-class Totals(NamedTuple):
-    """By cluster."""
+class ShardSweeper(Sweeper):
+    """Raises modularity at this `price`. `nodes` is the graph without its edges."""
 
-    volumes: Array
-    cuts: Array = NO_CUTS  # If not empty, moves spare low cuts.
+    def __init__(
+        self, graph: Sharded, nodes: Graph, price: float, rng: np.random.Generator, spare: int
+    ) -> None:
+        super().__init__(nodes, one_mass(graph.volumes, price), spare)
+        self._shards, self._rng, self._run = graph.shards, rng, shuffled_run(graph.node_count, rng)
 
-
-class _Moves(NamedTuple):
-    nodes: Indices
-    labels: Indices
-    clusters: Indices  # Those whose cuts have changed,
-    changes: Array  # and by how much.
-    gain: float
-
-
-def sweep(
-    graph: Sharded, labels: Array, totals: Totals, price: float, rng: np.random.Generator
-) -> float:
-    """Raise modularity at this `price`, changing `labels` and `totals`. Return the gain."""
-    gained = 0.0
-    for turn in range(min(_ROUNDS, len(graph.shards))):
-        arguments = labels, totals, price, int(rng.integers(2**63))
-        for moves in results(each(_move, graph.shards[turn::_ROUNDS], *arguments)):
-            volumes = graph.volumes[moves.nodes].astype(totals.volumes.dtype)
-            np.subtract.at(totals.volumes, labels[moves.nodes], volumes)
-            np.add.at(totals.volumes, moves.labels, volumes)
-            totals.cuts[moves.clusters] += moves.changes
-            labels[moves.nodes] = moves.labels
-            gained += moves.gain
-        report_step("moving")
-    return gained
+    def proposals(self, clusters: Clusters) -> Iterator[tuple[Moves, Array]]:
+        count, price = len(self._shards), self.objective.first_price
+        for chosen in dealt(count, -(-count // ROUNDS), self._rng):
+            # These go to every worker in every round. The totals only guide, so they are narrowed.
+            sent = clusters._replace(
+                populations=NO_ZONES,
+                masses=clusters.masses.astype(np.float32),
+                cuts=clusters.cuts.astype(np.float32),
+                pending=EVERY_NODE,
+            )
+            shards = [self._shards[position] for position in chosen]
+            for moves in results(each(_propose, shards, sent, price, self._run)):
+                yield moves, np.array([[0, 0, 0, len(moves.nodes)]])
+            report_step("moving")
 
 
-def _move(shard: Shard, labels: Array, totals: Totals, price: float, seed: int) -> _Moves:
-    seen = view(shard, labels, len(totals.volumes))
-    graph, count = seen.graph, len(seen.clusters)
-    volumes, cuts = (
-        each.take(seen.clusters).astype(float) if len(each) else NO_CUTS for each in totals
+def _propose(shard: Shard, clusters: Clusters, price: float, run: Indices) -> Moves:
+    rows = shard.rows()
+    moves, (scratch,) = (
+        empty_moves(rows.node_count),
+        empty_scratch(rows, clusters, rows.node_count, 1),
     )
-    objective, before = one_mass(graph.volumes, price), cuts.copy()
-    # No cluster counts as emptied, since it may have nodes elsewhere.
-    populations = np.full(count, graph.node_count + 1, INDEX)
-    clusters = Clusters(
-        seen.labels, populations, volumes, objective.second_masses, cuts, NO_ZONES, EVERY_NODE
+    blocks, objective = (
+        np.array([[shard.first, shard.nodes.stop, 0, 0]]),
+        one_mass(rows.volumes, price),
     )
-    order = visiting_order(count, graph.node_count, np.random.default_rng([seed, shard.first]))
-    gain = move_nodes(graph, objective, order, 1, clusters, empty_tally(count))[1]
-    moved = np.flatnonzero((found := seen.own_labels()) != labels[shard.nodes])
-    changed = np.flatnonzero(cuts != before)
-    changes = (cuts[changed] - before[changed]).astype(np.float32)
-    nodes = (moved + shard.first).astype(INDEX)
-    return _Moves(nodes, found[moved], seen.clusters[changed], changes, gain)
+    propose(rows, shard.first, objective, clusters, run, moves, scratch, blocks, 0, 1)
+    return Moves(*(values[: blocks[0, 3]] for values in moves))

@@ -1,0 +1,220 @@
+"""The move kernel: each node picks the neighbouring cluster that raises an objective most.
+
+It changes no cluster, so blocks of nodes can run side by side. Each block adds its own moves to
+what it reads.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_spectralcut.coarsening.moves import DUE, NO_CUTS, ON_BORDER, Clusters, Moves, shift
+from nx_spectralcut.coarsening.objective import Objective, unit_prices
+from nx_spectralcut.graph.hashing import RowTally, claim, release, row_tally, table_mask
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
+from nx_spectralcut.graph.tally import is_scattered, prefetch_labels, prefetch_row
+from nx_spectralcut.runtime.kernel import kernel, subroutine
+from nx_spectralcut.runtime.prefetch import expect_short_loops, prefetch
+
+# A node may raise a cluster's cut / volume by this factor at most. Modularity alone would send
+# nodes of the core into the small, well-separated clusters that the lowest cuts are made of.
+_MOST_HARM = 2.0
+# A node joins no cluster by less than this share of its mean edge. That would hide a low cut from
+# all coarser levels, and the eigensolver could miss its eigenvalue.
+_WEAKEST_SHARE = 0.05
+_RUN_LENGTH, _AHEAD = 256, 8
+# A block follows the totals of at least so many clusters. Where there are few, each move matters.
+_FOLLOWED = 2**12
+
+
+class Scratch(NamedTuple):
+    """One thread's. The changes are by a block's own moves, and each array of them ends in a 0."""
+
+    label_changes: Indices  # Bits to flip, for the block's nodes.
+    mass_changes: Floats  # For all clusters, or else for those that began in the block.
+    second_changes: Floats
+    cut_changes: Floats
+    visits: Indices
+    tally: RowTally
+
+
+def empty_scratch(graph: Graph, clusters: Clusters, nodes: int, threads: int) -> list[Scratch]:
+    """For blocks of at most so many `nodes`."""
+    followed = min(max(nodes, _FOLLOWED), len(clusters.masses)) + 1
+    longest = int(np.maximum.reduce(graph.starts[1:] - graph.starts[:-1], initial=0))
+    return [
+        Scratch(
+            np.zeros(nodes + 1, INDEX),
+            np.zeros(followed),
+            np.zeros(followed) if len(clusters.second_masses) else NO_CUTS,
+            np.zeros(followed) if len(clusters.cuts) else NO_CUTS,
+            np.empty(_RUN_LENGTH + 1, INDEX),
+            row_tally(len(clusters.masses), longest),
+        )
+        for _ in range(threads)
+    ]
+
+
+def shuffled_run(node_count: int, rng: np.random.Generator) -> Indices:
+    """The order of visits in each run of consecutive nodes. Runs keep memory access local."""
+    run = np.arange(min(node_count, _RUN_LENGTH) or 1, dtype=INDEX)
+    rng.shuffle(run)
+    return run
+
+
+@subroutine
+def is_strong(graph: Graph, node: int, weight: float) -> bool:
+    """Whether a tie of this `weight` may hold `node` in a cluster that spares low cuts."""
+    edges = graph.starts[node + 1] - graph.starts[node]
+    return weight * edges > _WEAKEST_SHARE * graph.degrees[node]
+
+
+@subroutine
+def _place(offset: int, last: int) -> np.uint64:
+    """`offset` if it is from 0 to `last`, or else `last`. A branch would be unpredictable."""
+    return np.uint64(offset) if np.uint64(offset) < np.uint64(last) else np.uint64(last)
+
+
+@kernel
+def propose(
+    graph: Graph,
+    base: int,
+    objective: Objective,
+    clusters: Clusters,
+    run: Indices,
+    moves: Moves,
+    scratch: Scratch,
+    blocks: Array,
+    thread: int,
+    threads: int,
+) -> None:
+    """List the moves of one thread's share of the `blocks`. Pinned nodes stay.
+
+    A block is its first node, its stop, where its `moves` are to start, and where they then stop.
+    The rows of `graph` and `objective` start at the node `base`.
+    """
+    expect_short_loops()
+    labels, pending, flips = clusters.labels, clusters.pending, scratch.label_changes
+    masses, seconds, cuts = clusters.masses, clusters.second_masses, clusters.cuts
+    tally, sums, met = scratch.tally, scratch.tally.sums, scratch.tally.met
+    followed = len(scratch.mass_changes) - 1
+    for block in range(thread, len(blocks), threads):
+        first, stop, listed = blocks[block, 0], blocks[block, 1], blocks[block, 2]
+        origin = np.int64(_place(first, len(masses) - followed))
+        for start in range(first, stop, len(run)):
+            due = 0
+            for position in range(len(run)):
+                node = np.uint32(start + run[position])
+                scratch.visits[np.uint32(due)] = node - base
+                if node < stop:
+                    due += pending[node] & DUE if len(pending) else 1
+            for position in range(due):
+                row = scratch.visits[position]
+                node = np.uint32(row + base)
+                if position + _AHEAD < due:
+                    prefetch_row(graph, scratch.visits[position + _AHEAD])
+                    if is_scattered(graph, row):
+                        prefetch_labels(graph, scratch.visits[position + 2], labels)
+                # The shuffle keeps the processor from fetching the next run by itself.
+                coming = start + len(run) + (position * 8 & _RUN_LENGTH - 1)
+                prefetch(labels, coming)
+                prefetch(masses, coming)
+                prefetch(objective.masses, coming - base)
+                prefetch(graph.starts, coming - base)
+                prefetch(graph.degrees, coming - base)
+                prefetch(graph.pins, coming - base)
+
+                own = labels[node]
+                mask, count = table_mask(graph.starts[row + 1] - graph.starts[row]), 0
+                for entry in range(graph.starts[row], graph.starts[row + 1]):
+                    other = graph.neighbours[entry]
+                    label = labels[other] ^ flips[_place(other - first, len(flips) - 1)]
+                    slot = met[np.uint32(count)] = claim(tally, label, mask, masses)
+                    count += sums[slot] == 0.0
+                    sums[slot] += graph.weights[entry]
+                own_slot = claim(tally, own, mask, masses)
+                left = sums[own_slot]
+                if len(pending):
+                    pending[node] = ON_BORDER * (count > (left != 0.0))
+                price, second_price = unit_prices(objective, row)
+                source, mass, second = _place(own - origin, followed), objective.masses[row], 0.0
+                best_gain = left + clusters.inertia * abs(left)
+                best_gain -= price * (masses[own] + scratch.mass_changes[source] - mass)
+                if len(seconds):
+                    second = objective.second_masses[row]
+                    others = seconds[own] + scratch.second_changes[source] - second
+                    best_gain -= second_price * others
+
+                best, joined, degree = own, left, graph.degrees[row]
+                for found in range(count):
+                    slot = met[found]
+                    cluster, weight, sums[slot] = release(tally, slot), sums[slot], 0.0
+                    place = _place(cluster - origin, followed)
+                    total = masses[cluster] + scratch.mass_changes[place]
+                    gain = weight - price * total
+                    if len(seconds):
+                        gain -= second_price * (seconds[cluster] + scratch.second_changes[place])
+                    if not (gain > best_gain and weight > 0.0) or cluster == own or graph.pins[row]:
+                        continue
+                    if len(clusters.zones) and clusters.zones[cluster] != clusters.zones[own]:
+                        continue
+                    if len(cuts):
+                        cut = cuts[cluster] + scratch.cut_changes[place]
+                        joint = (cut + degree - 2.0 * weight) / (total + mass)
+                        if not (
+                            joint <= _MOST_HARM * cut / total and is_strong(graph, row, weight)
+                        ):
+                            continue
+                    best, joined, best_gain = cluster, weight, gain
+                release(tally, own_slot)
+                if best == own:
+                    continue
+
+                moves.nodes[listed], moves.targets[listed] = node, best
+                moves.left[listed], moves.joined[listed] = left, joined
+                listed += 1
+                flips[np.uint32(node - first)], target = own ^ best, _place(best - origin, followed)
+                _follow(scratch.mass_changes, source, target, mass, mass)
+                _follow(scratch.second_changes, source, target, second, second)
+                _follow(scratch.cut_changes, source, target, degree - 2 * left, degree - 2 * joined)
+                if len(pending):
+                    _wake_neighbours(graph, clusters, flips, row, node, best, first, stop)
+        blocks[block, 3] = listed
+        _forget(scratch)
+
+
+@subroutine
+def _follow(changes: Floats, source: int, target: int, leaving: float, arriving: float) -> None:
+    if len(changes):
+        shift(changes, source, target, leaving, arriving)
+        changes[len(changes) - 1] = 0.0
+
+
+@subroutine
+def _wake_neighbours(
+    graph: Graph,
+    clusters: Clusters,
+    flips: Indices,
+    row: int,
+    node: int,
+    target: int,
+    first: int,
+    stop: int,
+) -> None:
+    """Make those due that are not in the `target`. For the others, `node` itself is written."""
+    expect_short_loops()
+    for entry in range(graph.starts[row], graph.starts[row + 1]):
+        other = graph.neighbours[entry]
+        label = clusters.labels[other] ^ flips[_place(other - first, len(flips) - 1)]
+        mark = other + len(clusters.labels) * ((other < first) | (other >= stop))
+        clusters.pending[np.uint32(node + (mark - node) * (label != target))] = DUE
+    clusters.pending[node] = ON_BORDER
+
+
+@subroutine
+def _forget(scratch: Scratch) -> None:
+    for place in range(len(scratch.label_changes)):
+        scratch.label_changes[place] = 0
+    for changes in (scratch.mass_changes, scratch.second_changes, scratch.cut_changes):
+        for place in range(len(changes)):
+            changes[place] = 0.0

@@ -1,0 +1,75 @@
+"""Sweeps of moves over all nodes, in rounds of blocks."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nx_spectralcut.coarsening.moves import Clusters, Moves, commit, empty_moves
+from nx_spectralcut.coarsening.objective import Objective
+from nx_spectralcut.coarsening.proposals import empty_scratch, propose, shuffled_run
+from nx_spectralcut.graph.record import Array, Graph
+from nx_spectralcut.graph.rounds import dealt, sweep_blocks
+from nx_spectralcut.runtime.threads import checkpoint, map_parallel, thread_count
+
+
+class Sweeper:
+    """Moves nodes between clusters, of which it empties at most `spare`.
+
+    This reads no edges. A subclass gets the proposals from wherever those are.
+    """
+
+    def __init__(self, graph: Graph, objective: Objective, spare: int) -> None:
+        self.graph, self.objective, self._spare = graph, objective, spare
+
+    def sweep(self, clusters: Clusters) -> float:
+        """Return the objective's gain."""
+        gained, setting = 0.0, (self.graph, self.objective, clusters)
+        for moves, blocks in self.proposals(clusters):
+            self._spare, gain = commit(*setting, moves, blocks, self._spare)
+            gained += gain
+        return gained
+
+    def proposals(self, clusters: Clusters) -> Iterator[tuple[Moves, Array]]:
+        """What `propose` finds in each round, once the last round's moves are made."""
+        raise NotImplementedError
+
+
+class ThreadSweeper(Sweeper):
+    def __init__(
+        self,
+        graph: Graph,
+        objective: Objective,
+        clusters: Clusters,
+        rng: np.random.Generator,
+        spare: int,
+    ) -> None:
+        super().__init__(graph, objective, spare)
+        self._rng, self._run = rng, shuffled_run(graph.node_count, rng)
+        bounds, self._width = sweep_blocks(graph)
+        nodes, threads = graph.node_count, 1
+        self._blocks = np.zeros((len(bounds) - 1, 4), np.int64)
+        self._blocks[:, 0], self._blocks[:, 1] = bounds[:-1], bounds[1:]
+        if self._width > 1:
+            nodes, threads = int(np.diff(bounds).max()), min(thread_count(), self._width)
+            self._blocks[:, 2] = nodes * np.arange(self._width).repeat(len(bounds) // self._width)
+        self._moves = empty_moves(nodes * self._width)
+        self._scratch = empty_scratch(graph, clusters, nodes, threads)
+
+    def proposals(self, clusters: Clusters) -> Iterator[tuple[Moves, Array]]:
+        def share(thread: int) -> None:
+            propose(*setting, self._scratch[thread], blocks, thread, len(self._scratch))
+
+        setting = self.graph, 0, self.objective, clusters, self._run, self._moves
+        blocks = self._blocks
+        if self._width == 1:
+            checkpoint()
+            share(0)
+            yield self._moves, blocks
+            return
+        due, woken = clusters.pending.reshape(2, -1)
+        for chosen in dealt(len(self._blocks), self._width, self._rng):
+            blocks = self._blocks[chosen]
+            map_parallel(share, range(len(self._scratch)))
+            yield self._moves, blocks
+            due |= woken
+            woken.fill(0)
