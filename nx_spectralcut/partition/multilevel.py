@@ -32,6 +32,8 @@ _SAME = 0.99
 # Generations without a gain before the search ends.
 _PATIENCE = 4
 _RESTARTS = 7
+# Under limits, first cuts are tried until they have this many parts in all.
+_FIRST_PARTS = 10
 _DENSE_SHARE, _LEAST_DENSE_ENTRIES = 1 / 16, 2**14
 
 
@@ -132,11 +134,23 @@ def _one_pass(
 ) -> Parts:
     """Coarsen, cut the coarsest graph into `k` parts, and refine on the way back."""
     size = max((8 if goal.limits_sizes else 2) * k, _LEAST_COARSE_NODES)
-    size = DENSE_NODES // 2 if bisects else size
+    if bisects or goal.limits_sizes:
+        size = max(size, DENSE_NODES // 2)
     hierarchy = coarsen(graph, size, rng, growth=style.growth, hasty=style.hasty)
     # Contraction keeps the components, and they cost far less to find here.
     top = hierarchy.coarsest
-    start = whole_components(top, k, goal)
-    if not start and bisects and top.node_count <= DENSE_NODES:
-        start = measure(top, bisect(top, 0.0, rng)[1].astype(INDEX), k)
-    return uncoarsen(hierarchy, start or agglomerate(top, k, goal), goal, style)
+    start = whole_components(top, k, goal) or _first_cut(top, k, goal, rng, bisects)
+    return uncoarsen(hierarchy, start, goal, style)
+
+
+def _first_cut(graph: Graph, k: int, goal: Goal, rng: np.random.Generator, bisects: bool) -> Parts:
+    if bisects and graph.node_count <= DENSE_NODES:
+        first = measure(graph, bisect(graph, 0.0, rng)[1].astype(INDEX), k)
+    else:
+        first = agglomerate(graph, k, goal)
+    if not goal.limits_sizes or k > _FIRST_PARTS // 2:
+        return first
+    # Merging seldom ends near the limits, and among few parts one poor boundary is the whole cut.
+    loose = goal.loosened(int(graph.sizes.mean() / 3))
+    others = restarts.restarts(graph, k, loose, rng, _FIRST_PARTS // k)
+    return min(restarts.refined(graph, first.labels, k, loose), *others, key=loose.rank)

@@ -55,7 +55,9 @@ class Goal(NamedTuple):
         """By how much the parts' sizes miss their limits."""
         if not self.limits_sizes:
             return 0
-        return int(np.abs(parts.sizes - parts.sizes.clip(*self.limits(parts.sizes))).sum())
+        sizes = np.sort(parts.sizes)
+        over = sizes - (self.capacities if len(self.capacities) == parts.k else self.max_size)
+        return int(np.maximum(np.maximum(over, self.min_size - sizes), 0).sum())
 
     def cut(self, parts: Parts) -> float:
         return float(parts.cuts.sum()) if self.is_edge_cut else parts.mncut()

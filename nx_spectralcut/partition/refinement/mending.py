@@ -28,8 +28,8 @@ _CLOSE_ENOUGH = 1.05
 _SWEEPS, _LEAST_READ, _READ_PER_ENTRY, _POLISHING_READ = 2000, 2**24, 20, 2**21
 # A piece that takes more entries to explore is taken for the body of its part.
 _LARGEST_BRANCH = 512
-# In units of the cost of cutting a usual edge. Fines are for each usual node of excess.
-_TEMPERATURE, _FIRST_FINE, _LEAST_FINE, _MOST_FINE = 0.3, 1.0, 0.05, 1e9
+# The temperature is in usual edges. A fine is the share of its edges that a usual node costs.
+_TEMPERATURE, _FIRST_FINE, _LEAST_FINE, _MOST_FINE = 0.3, 0.3, 0.01, 1e9
 _POLISH = Reach(4, 50, 0.5, 2.0, 0.5)
 _RISE, _FALL = 1.2, 0.97
 
@@ -60,6 +60,7 @@ def mend(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Pa
     best_rank, parts = (excess, _MOST_COST * cut), _without_strays(graph, parts, pieces, is_main)
     marks, branch = np.zeros(graph.node_count + 1, np.int64), np.empty(graph.node_count, INDEX)
     fines, budget = np.full(parts.k, _FIRST_FINE), _LEAST_READ + _READ_PER_ENTRY * graph.entry_count
+    mean_weight, entries_per_size = graph.weights.mean(), graph.entry_count / parts.sizes.sum()
     for _ in range(_SWEEPS):
         checkpoint()
         # Running totals drift, so a partition is measured afresh before it is believed.
@@ -75,9 +76,9 @@ def mend(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Pa
         fines = np.clip(fines * np.where(offends, _RISE, _FALL), _LEAST_FINE, _MOST_FINE)
         nodes = rng.permutation(np.flatnonzero(parts.outside > 0)).astype(INDEX)
         with goal.as_mncut(parts), np.errstate(all="ignore"):
-            unit = 2 * graph.weights.mean() / parts.volumes.mean()
-            prices, draws = fines * (unit / graph.sizes.mean()), rng.random(2 * len(nodes))
-            annealer = _Annealer(limits, prices, unit, draws, marks, branch)
+            unit = 2 * mean_weight / parts.volumes.mean()
+            prices = fines * (unit * entries_per_size)
+            annealer = _Annealer(limits, prices, unit, rng.random(2 * len(nodes)), marks, branch)
             budget -= _anneal(graph, parts, annealer, nodes)
     polished = measure(graph, best.labels.copy(), best.k, best.outside.copy())
     search(graph, polished, goal, _POLISH)
