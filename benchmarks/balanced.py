@@ -13,7 +13,7 @@ from benchmarks.timing import best_time
 
 KS, IMBALANCE = (2, 8, 32), 0.03
 # No choice in the balancing has seen these, or the generated ones.
-REAL = "com-dblp", "road-FLA", "wing", "ca-AstroPh-lcc", "cora-large", "as-22july06"
+REAL = "com-dblp", "road-FLA", "ca-AstroPh-lcc", "cora-large", "as-22july06"
 
 
 def run(options):

@@ -63,7 +63,7 @@ def read_balance(
 
     # Whole weights stay exact. Others are rounded up, so that the limits hold all the more.
     scale = 2.0 ** math.floor(math.log2(_TOTAL_SIZE / total))
-    weightless = np.count_nonzero(weights == 0)
+    weightless = int(np.count_nonzero(weights == 0))
     if is_whole and scale > weightless:
         scale = weightless + 1
         limits = limits * scale + weightless

@@ -68,7 +68,10 @@ class Selection(Tabular):
 
     def _table(self) -> tuple[str, dict[str, Any]]:
         marked = [f"* {k}" if k == self.k else k for k in self.ks]
-        return f"k = {self.k}, by {self.criterion}", {"k": marked} | self.criteria
+        return self._title(), {"k": marked} | self.criteria
+
+    def _title(self) -> str:
+        return f"k = {self.k}, by {self.criterion}"
 
 
 @dispatchable

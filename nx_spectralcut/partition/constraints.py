@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from nx_spectralcut.coarsening.contraction import contract
-from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.labels import compact, overlay_cells
 from nx_spectralcut.graph.parts import Parts
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.partition.refinement.goal import Goal
@@ -71,3 +71,18 @@ class Constraints(NamedTuple):
         merged = contract(graph, parents, count)
         merged.pins[parents[self.fixed_nodes]] = 1
         return method(merged, parents).take(parents)
+
+
+def pin_homes(labels: Indices, groups: Array, k: int) -> list[int]:
+    """A different part for each fixed group: where it has most nodes, if that part is free."""
+    cell_groups, cell_parts, counts = overlay_cells(groups, labels)
+    homes: dict[int, int] = {}
+    free = set(range(k))
+    order = np.argsort(-counts, kind="stable")
+    for group, part in zip(cell_groups[order].tolist(), cell_parts[order].tolist(), strict=True):
+        if group not in homes and part in free:
+            homes[group] = part
+            free.remove(part)
+    return [
+        homes[group] if group in homes else free.pop() for group in range(len(set(cell_groups)))
+    ]

@@ -9,9 +9,10 @@ import numpy as np
 
 from nx_spectralcut.graph.labels import compact, overlay
 from nx_spectralcut.graph.parts import Parts, measure
-from nx_spectralcut.graph.record import Graph, Indices
+from nx_spectralcut.graph.record import Graph
 from nx_spectralcut.partition.classical.centres import as_points
 from nx_spectralcut.partition.classical.kmeans import kmeans
+from nx_spectralcut.partition.constraints import pin_homes
 from nx_spectralcut.partition.refinement.cycle import refine_level
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.search import Reach
@@ -69,14 +70,7 @@ def spectral_start(
         return None  # They do not fit in memory, or do not converge. The passes' answer stands.
     labels = kmeans(as_points(vectors, unit_length=True), k, rng, _STARTS)
     labels = fill_up(graph, measure(graph, *compact(labels)), k).labels
-    _separate_pins(graph, labels, k)
+    if len(pinned := np.flatnonzero(graph.pins)):
+        labels[pinned] = pin_homes(labels[pinned], np.arange(len(pinned)), k)
     refine_level(graph, measure(graph, labels, k), goal, reach)
     return measure(graph, labels, k)
-
-
-def _separate_pins(graph: Graph, labels: Indices, k: int) -> None:
-    """Leave one pinned node in each part that has some, and move the others to parts with none."""
-    pinned = np.flatnonzero(graph.pins)
-    taken, staying = np.unique(labels[pinned], return_index=True)
-    leaving = np.delete(pinned, staying)
-    labels[leaving] = np.setdiff1d(np.arange(k), taken)[: len(leaving)]

@@ -3,11 +3,11 @@
 import numpy as np
 
 from nx_spectralcut.coarsening.levels import restrict
-from nx_spectralcut.graph.labels import compact, overlay_cells
+from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition import restarts
-from nx_spectralcut.partition.constraints import Constraints
+from nx_spectralcut.partition.constraints import Constraints, pin_homes
 from nx_spectralcut.partition.conventions import with_isolated_nodes
 from nx_spectralcut.partition.refinement.cycle import Style, recombine
 from nx_spectralcut.partition.refinement.goal import Goal
@@ -50,7 +50,7 @@ def refine_labels(
     def solve(merged: Graph, parents: Indices) -> Indices:
         start = restrict(labels, parents, merged.node_count)
         if len(nodes):
-            start[merged.pins > 0] = _pin_homes(labels[nodes], groups, k)
+            start[merged.pins > 0] = pin_homes(labels[nodes], groups, k)
         start = start[(merged.volumes > 0) | (merged.pins > 0)]
 
         def method(inner: Graph, k: int, goal: Goal) -> Indices:
@@ -80,16 +80,3 @@ def _refine_beside_empty_parts(
     subgraph = graph.subgraph(np.flatnonzero(is_free))
     labels[is_free] = refine_labels(subgraph, compact(labels[is_free])[0], inner, rng)
     return compact(labels)[0]
-
-
-def _pin_homes(labels: Indices, groups: Indices, k: int) -> list[int]:
-    """A different part for each fixed group: where it has most nodes, if that part is free."""
-    cell_groups, cell_parts, counts = overlay_cells(groups, labels)
-    homes: dict[int, int] = {}
-    free = set(range(k))
-    order = np.argsort(-counts, kind="stable")
-    for group, part in zip(cell_groups[order].tolist(), cell_parts[order].tolist(), strict=True):
-        if group not in homes and part in free:
-            homes[group] = part
-            free.remove(part)
-    return [homes[group] if group in homes else free.pop() for group in range(groups.max() + 1)]

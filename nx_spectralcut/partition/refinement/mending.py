@@ -15,7 +15,6 @@ from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
 from nx_spectralcut.partition.refinement.goal import Goal, Limits
 from nx_spectralcut.partition.refinement.merging import merge_down
 from nx_spectralcut.partition.refinement.moves import apply_move, move_gain
-from nx_spectralcut.partition.refinement.search import Reach, search
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.threads import checkpoint
 
@@ -30,7 +29,6 @@ _SWEEPS, _LEAST_READ, _READ_PER_ENTRY, _POLISHING_READ = 2000, 2**24, 20, 2**21
 _LARGEST_BRANCH = 512
 # The temperature is in usual edges. A fine is the share of its edges that a usual node costs.
 _TEMPERATURE, _FIRST_FINE, _LEAST_FINE, _MOST_FINE = 0.3, 0.3, 0.01, 1e9
-_POLISH = Reach(4, 50, 0.5, 2.0, 0.5)
 _RISE, _FALL = 1.2, 0.97
 
 
@@ -80,10 +78,7 @@ def mend(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Pa
             prices = fines * (unit * entries_per_size)
             annealer = _Annealer(limits, prices, unit, rng.random(2 * len(nodes)), marks, branch)
             budget -= _anneal(graph, parts, annealer, nodes)
-    polished = measure(graph, best.labels.copy(), best.k, best.outside.copy())
-    search(graph, polished, goal, _POLISH)
-    is_whole = connected_components(graph, polished.labels)[0] == best.k
-    return min(best, measure(graph, polished.labels, best.k), key=goal.rank) if is_whole else best
+    return best
 
 
 def _main_pieces(parts: Parts, pieces: Parts) -> Array:
