@@ -79,12 +79,11 @@ def test_priority_takes_large_calls_and_declines_small_ones(ran_here):
 
 
 def test_an_algorithm_that_calls_modularity_keeps_its_answer(request, ran_here):
-    G = nx.karate_club_graph()
-    expected = nx.community.louvain_communities(G, seed=1)
+    G = nx.barbell_graph(4, 2)
+    expected = nx.community.naive_greedy_modularity_communities(G)
     request.getfixturevalue("priority")
-    assert nx.community.louvain_communities(G, seed=1) == expected
+    assert nx.community.naive_greedy_modularity_communities(G) == expected
     assert ran_here("modularity")
-    assert not ran_here("louvain_partitions")
 
 
 @pytest.mark.usefixtures("priority")
@@ -92,8 +91,8 @@ def test_an_algorithm_that_calls_modularity_keeps_its_answer(request, ran_here):
 def test_priority_alone_moves_community_detection_here(name, ran_here):
     if not hasattr(nx.community, name):
         pytest.skip("this NetworkX has no Leiden")
-    parts = getattr(nx.community, name)(nx.ring_of_cliques(6, 10), resolution=0.5)
-    assert sorted(map(len, parts)) == [10] * 6
+    parts = getattr(nx.community, name)(nx.ring_of_cliques(3, 5), resolution=0.5)
+    assert sorted(map(len, parts)) == [5] * 3
     assert ran_here(name)
 
 

@@ -106,6 +106,36 @@ def test_modularity_is_no_lower_than_networkxs(G):
     assert mean(leiden._modularity_communities) >= theirs - 1e-12
 
 
+def test_small_signed_graphs_lose_nothing_to_networkx_but_for_connection():
+    compared = 0
+    for seed in range(30):
+        G = random_graph(nx.Graph, 8, 14, seed, lightest=-3)
+        theirs = nx.community.louvain_communities(G, seed=0, backend="networkx")
+        if all(nx.is_connected(G.subgraph(part)) for part in theirs):
+            compared += 1
+            assert modularity(G, louvain_communities(G, seed=0)) >= modularity(G, theirs) - 1e-9
+    assert compared > 20
+
+
+@pytest.mark.parametrize("G", [nx.grid_2d_graph(20, 20), nx.powerlaw_cluster_graph(500, 3, 0.3, 0)])
+def test_the_first_level_is_about_networkxs(G):
+    ours, theirs = (
+        nx.community.louvain_communities(G, max_level=1, seed=0, backend=backend)
+        for backend in ("spectralcut", "networkx")
+    )
+    assert len(ours) == pytest.approx(len(theirs), rel=0.2)
+    assert modularity(G, ours) == pytest.approx(modularity(G, theirs), abs=0.05)
+
+
+def test_leiden_refines_what_louvain_finds():
+    G = nx.powerlaw_cluster_graph(3000, 6, 0.2, seed=0)
+    plain, refined = (
+        modularity(G, call(G, seed=0))
+        for call in (louvain_communities, leiden._modularity_communities)
+    )
+    assert refined > plain + 0.003
+
+
 def test_a_graph_too_large_for_several_runs_is_divided_too():
     G = nx.ring_of_cliques(40, 50)
     assert sorted(map(len, louvain_communities(G, seed=0))) == [50] * 40

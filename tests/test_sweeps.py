@@ -13,8 +13,10 @@ from nx_spectralcut.coarsening.clustering import find_clusters
 from nx_spectralcut.coarsening.moves import singletons
 from nx_spectralcut.coarsening.objective import modularity, two_way_modularity
 from nx_spectralcut.coarsening.sweeps import ThreadSweeper
+from nx_spectralcut.communities.beliefs import propagate
 from nx_spectralcut.communities.network import Network
 from nx_spectralcut.communities.passes import climb, improve
+from nx_spectralcut.communities.stability import sample_edges
 from nx_spectralcut.graph import hashing, labels, record, rounds
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.parts import measure
@@ -113,3 +115,20 @@ def test_components_and_totals_on_threads(count, k, seed):
     assert np.array_equal(found, sparse.csgraph.connected_components(inside)[1])
     assert np.array_equal(totals.cuts, np.bincount(parts, (A - inside).sum(axis=1), k))
     assert np.array_equal(totals.sizes, np.bincount(parts, minlength=k))
+
+
+def test_beliefs_in_blocks_are_as_right_and_the_same_on_any_threads(monkeypatch):
+    def believed():
+        return propagate(graph, (start.copy(), 4), sample, 6, learn=True).labels[:, 0]
+
+    A, truth = planted([500] * 4, 6, 4)
+    graph, noise = sc.SpectralGraph(A).similarity, rng_of(0).integers(12, size=len(truth))
+    start = np.where(noise < 4, noise, truth).astype(record.INDEX)
+    sample = sample_edges(graph, rng_of(0))
+    alone = np.mean(believed() == truth)
+    shrink(monkeypatch)
+    with sc.limit_threads(3):
+        found = believed()
+    assert np.mean(found == truth) > alone - 0.01 > np.mean(start == truth) + 0.1
+    with sc.limit_threads(1):
+        assert np.array_equal(believed(), found)

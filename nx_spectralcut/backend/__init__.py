@@ -20,8 +20,6 @@ _BREAK_EVEN = {
     "cut_size": (1, "S", 30),
     "fiedler_vector": (0, "G", 3),
     "is_partition": (0, "G", 300),
-    "louvain_communities": (0, "G", 50),
-    "louvain_partitions": (0, "G", 50),
     "partition_quality": (0, "G", 200),
     "spectral_bisection": (0, "G", 3),
     "spectral_ordering": (0, "G", 3),

@@ -51,11 +51,14 @@ class Dendrogram:
         if not network.graph.entry_count:
             return
         run_count = min(_MOST_RUNS, _ENTRIES_IN_ALL_RUNS // network.graph.entry_count)
-        runs = [climb(network, rng) for _ in range(max(run_count, 1))]
-        best = max(runs, key=network.quality_of) if len(runs) > 1 else runs[0]
+        runs = [self._run(refinements) for _ in range(max(run_count, 1))]
+        self._last = max(runs, key=network.quality_of) if len(runs) > 1 else runs[0]
+
+    def _run(self, refinements: int) -> Grouping:
+        grouping = climb(self._network, self._rng)
         for _ in range(refinements):
-            best = improve(network, best, rng)
-        self._last = pieces(network.graph, best[0])
+            grouping = improve(self._network, grouping, self._rng)
+        return pieces(self._network.graph, grouping[0])
 
     def partitions(self, threshold: float = NEGLIGIBLE_GAIN) -> Iterator[Partition]:
         """Each level, up to the first that gains no more than `threshold`."""

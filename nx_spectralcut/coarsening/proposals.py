@@ -154,7 +154,10 @@ def propose(
                     gain = weight - price * total
                     if len(seconds):
                         gain -= second_price * (seconds[cluster] + scratch.second_changes[place])
-                    if not (gain > best_gain and weight > 0.0) or cluster == own or graph.pins[row]:
+                    if not (gain > best_gain and weight) or cluster == own or graph.pins[row]:
+                        continue
+                    # Only where chance expects a negative weight may one hold a node.
+                    if weight < 0.0 and not weight > price * total:
                         continue
                     if len(clusters.zones) and clusters.zones[cluster] != clusters.zones[own]:
                         continue
