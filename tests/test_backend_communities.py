@@ -128,12 +128,12 @@ def test_the_first_level_is_about_networkxs(G):
 
 
 def test_leiden_refines_what_louvain_finds():
-    G = nx.powerlaw_cluster_graph(3000, 6, 0.2, seed=0)
+    G = nx.random_regular_graph(3, 6000, seed=0)
     plain, refined = (
         modularity(G, call(G, seed=0))
         for call in (louvain_communities, leiden._modularity_communities)
     )
-    assert refined > plain + 0.003
+    assert refined > plain + 0.005
 
 
 def test_a_graph_too_large_for_several_runs_is_divided_too():

@@ -9,6 +9,7 @@ from oracles import planted
 from scipy import sparse
 
 import nx_spectralcut as sc
+from nx_spectralcut.coarsening import sweeps
 from nx_spectralcut.coarsening.clustering import find_clusters
 from nx_spectralcut.coarsening.moves import singletons
 from nx_spectralcut.coarsening.objective import modularity, two_way_modularity
@@ -27,6 +28,7 @@ LARGE = [
     (rounds, "_LARGEST_BLOCK", 128),
     (rounds, "_LARGE_ENTRIES", 0),
     (hashing, "_MOST_UNHASHED", 100),
+    (sweeps, "_SMALLEST_TASK", 1),
     (labels, "_MANY", 50),
 ]
 GRAPHS = {

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nx_spectralcut.coarsening.moves import Clusters, Moves, commit, empty_moves
+from nx_spectralcut.coarsening.moves import DUE, Clusters, Moves, commit, empty_moves
 from nx_spectralcut.coarsening.objective import Objective
 from nx_spectralcut.coarsening.proposals import empty_scratch, propose, shuffled_run
 from nx_spectralcut.graph.record import Array, Graph
 from nx_spectralcut.graph.rounds import dealt, sweep_blocks
 from nx_spectralcut.runtime.threads import checkpoint, map_parallel, thread_count
+
+# Entries that repay waking another thread.
+_SMALLEST_TASK = 2**13
 
 
 class Sweeper:
@@ -46,30 +49,35 @@ class ThreadSweeper(Sweeper):
         super().__init__(graph, objective, spare)
         self._rng, self._run = rng, shuffled_run(graph.node_count, rng)
         bounds, self._width = sweep_blocks(graph)
+        self._blocks = np.empty((len(bounds) - 1, 4), np.int64)
+        self._blocks[:, 0] = self._blocks[:, 2] = bounds[:-1]
+        self._blocks[:, 1] = bounds[1:]
         nodes, threads = graph.node_count, 1
-        self._blocks = np.zeros((len(bounds) - 1, 4), np.int64)
-        self._blocks[:, 0], self._blocks[:, 1] = bounds[:-1], bounds[1:]
         if self._width > 1:
             nodes, threads = int(np.diff(bounds).max()), min(thread_count(), self._width)
-            self._blocks[:, 2] = nodes * np.arange(self._width).repeat(len(bounds) // self._width)
-        self._moves = empty_moves(nodes * self._width)
+        self._moves = empty_moves(graph.node_count)
         self._scratch = empty_scratch(graph, clusters, nodes, threads)
 
     def proposals(self, clusters: Clusters) -> Iterator[tuple[Moves, Array]]:
         def share(thread: int) -> None:
-            propose(*setting, self._scratch[thread], blocks, thread, len(self._scratch))
+            propose(*setting, self._scratch[thread], blocks, thread, threads)
 
         setting = self.graph, 0, self.objective, clusters, self._run, self._moves
-        blocks = self._blocks
+        blocks, threads = self._blocks, 1
         if self._width == 1:
             checkpoint()
             share(0)
             yield self._moves, blocks
             return
         due, woken = clusters.pending.reshape(2, -1)
-        for chosen in dealt(len(self._blocks), self._width, self._rng):
+        due_share = np.count_nonzero(due == DUE) / len(due) if len(due) else 1.0
+        # Where most nodes rest, few neighbours can miss each other.
+        deals = dealt(len(blocks), self._width * (1 if due_share > 0.5 else 2), self._rng)
+        tasks = int(due_share * self.graph.entry_count / len(deals) / _SMALLEST_TASK)
+        threads = min(tasks + 1, len(self._scratch))
+        for chosen in deals:
             blocks = self._blocks[chosen]
-            map_parallel(share, range(len(self._scratch)))
+            map_parallel(share, range(threads))
             yield self._moves, blocks
             due |= woken
             woken.fill(0)

@@ -6,6 +6,7 @@ from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.communities.network import Network
 from nx_spectralcut.communities.passes import Grouping, gather
 from nx_spectralcut.graph.components import connected_components
+from nx_spectralcut.graph.labels import looked_up
 from nx_spectralcut.graph.record import INDEX, Graph, Indices
 
 
@@ -29,7 +30,7 @@ def connected(network: Network, grouping: Grouping, rng: np.random.Generator) ->
         if remaining == part_count:
             break
         parts, part_count, coarse = (
-            joined.take(parts),
+            looked_up(joined, parts),
             remaining,
             coarse.contracted(joined, remaining),
         )

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.graph.labels import looked_up
 from nx_spectralcut.graph.record import Array, Graph
 
 
@@ -32,7 +33,7 @@ def support(graph: Graph) -> Support:
     numbers = (np.cumsum(present) - 1).astype(graph.neighbours.dtype)
     inner = Graph(
         graph.starts[np.append(present, True)],
-        numbers[graph.neighbours],
+        looked_up(numbers, graph.neighbours),
         graph.weights,
         *graph.of_nodes(present),
     )
