@@ -103,6 +103,19 @@ def test_a_node_between_two_communities_wavers_and_whole_components_do_not():
     assert nodes.startswith("94% of the nodes of those 2 stay")
 
 
+def test_a_scale_that_we_would_not_choose_is_judged_at_that_scale():
+    G = nx.disjoint_union_all([nx.ring_of_cliques(4, 6)] * 2)
+    G.add_edge(3, 27)
+    for size in 6, 24:
+        assert sc.assess_communities(G, np.arange(48) // size, samples=3).stability.min() == 1
+
+
+def test_small_but_clear_differences_in_a_full_matrix_are_stable():
+    noise = np.random.default_rng(0).uniform(0, 0.01, (60, 60))
+    A = np.kron(0.9 + 0.05 * np.eye(3), np.ones((20, 20))) + noise + noise.T
+    assert sc.assess_communities(A, np.arange(60) // 20, samples=3).stability.min() == 1
+
+
 def test_the_seed_decides_and_the_default_is_our_own_answer():
     G = nx.les_miserables_graph()
     parts = sc.spectral_communities(G, seed=1)

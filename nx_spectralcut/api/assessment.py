@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.adapters.partitions import to_named_labels
+from nx_spectralcut.adapters.partitions import to_labels, to_named_labels
 from nx_spectralcut.adapters.snapshot import as_snapshot
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.api.arguments import check_count, solving
@@ -106,9 +106,10 @@ def assess_communities(
     modularity of `parts`, or that of the same search on `G` if this is lower. Weights count by
     their ranks, since a few very heavy edges would give any random graph a high modularity.
 
-    For stability, each weight is multiplied by a random factor of mean 1 and deviation 0.5, and
-    `spectral_communities` finds as many communities again. They are matched with `parts` as in
-    `compare_partitions` [2]_. A component that `parts` leaves whole is stable.
+    For stability, each weight is multiplied by a random factor of mean 1 and deviation 1/3, and
+    `spectral_communities` runs again. It is told the number of `parts`, unless it would choose
+    about as many. Its communities are matched with them as in `compare_partitions` [2]_. A
+    component that `parts` leaves whole is stable.
 
     Parameters
     ----------
@@ -159,13 +160,15 @@ def assess_communities(
     snapshot, seed = as_snapshot(G, weight), as_integer(seed)
     if not len(snapshot):
         raise nx.NetworkXError("the graph has no nodes")
-    if parts is None:
-        parts = spectral_communities(snapshot, seed=seed, progress=progress)
-    labels, names = to_named_labels(parts, snapshot.terms)
+    given = None if parts is None else to_named_labels(parts, snapshot.terms)
+    own = spectral_communities(snapshot, seed=seed, progress=progress)
+    labels, names = given or to_named_labels(own, snapshot.terms)
     graph, sides, rng = snapshot.signed, snapshot.sides, as_generator(seed)
     with solving("assess_communities", progress):
         test = significance(graph, sides, (labels, len(names)), samples, rng)
-        of_parts, of_nodes = stabilities(graph, sides, labels, samples, rng)
+        of_parts, of_nodes = stabilities(
+            graph, sides, labels, to_labels(own, snapshot.terms), samples, rng
+        )
     return Assessment(
         *test,
         pandas.Series(of_parts, Terms(names).to_index().rename("community"), name="stability"),

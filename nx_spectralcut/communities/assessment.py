@@ -14,12 +14,15 @@ from nx_spectralcut.communities.study import EFFORTS
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.labels import compact, overlay_cells
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
+from nx_spectralcut.graph.thinning import thinned
 from nx_spectralcut.quality.matching import best_matching
 from nx_spectralcut.runtime.progress import report_step
 
-# Each weight's factor has this shape, and so varies as it would if a fifth of the edges were
+# Each weight's factor has this shape, and so varies as it would if a tenth of the edges were
 # dropped. Dropping them would also cut nodes loose, which says nothing about their communities.
-_GAMMA_SHAPE = 4.0
+_GAMMA_SHAPE = 9.0
+# Numbers of communities within this ratio are of one scale.
+_SAME_SCALE = 1.25
 _ROUNDING = 1e-9
 
 
@@ -88,9 +91,18 @@ def _chance_of(value: float, others: Floats) -> float:
 
 
 def stabilities(
-    graph: Graph, sides: Array | None, labels: Indices, samples: int, rng: np.random.Generator
+    graph: Graph,
+    sides: Array | None,
+    labels: Indices,
+    own: Indices,
+    samples: int,
+    rng: np.random.Generator,
 ) -> tuple[Floats, Floats]:
-    """Each community's mean Jaccard index with its match, and how often each node is in that."""
+    """Each community's mean Jaccard index with its match, and how often each node is in that.
+
+    `own` is what the method finds unprompted.
+    """
+    graph = thinned(graph)  # Noise would drown the small differences that a full matrix has.
     # No resampling joins components, so one that is not divided has no border to move.
     components = connected_components(graph)[1]
     nodes = np.flatnonzero(np.bincount(overlay_cells(components, labels)[0])[components] > 1)
@@ -100,7 +112,11 @@ def stabilities(
     graph, sides = graph.subgraph(nodes), None if sides is None else sides[nodes]
     labels, wiring = labels[nodes], wiring_of(graph, sides)
     at_rest = sizes - np.bincount(labels, minlength=len(sizes))
-    request = Request(compact(labels)[1], None, EFFORTS["default"])
+    # Where the method chose this scale, it chooses again: to force a number would hide the
+    # communities that other runs merge or split.
+    k, own_k = compact(labels)[1], compact(own[nodes])[1]
+    is_own = max(k, own_k) < _SAME_SCALE * min(k, own_k)
+    request = Request(None if is_own else k, None, EFFORTS["default"])
 
     def resample(_: int, rng: np.random.Generator) -> tuple[Floats, Array]:
         report_step("resampling")
