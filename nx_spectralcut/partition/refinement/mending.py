@@ -12,23 +12,25 @@ import numpy as np
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
+from nx_spectralcut.partition.refinement.cycle import Style, cycle
 from nx_spectralcut.partition.refinement.goal import Goal, Limits
 from nx_spectralcut.partition.refinement.merging import merge_down
 from nx_spectralcut.partition.refinement.moves import apply_move, move_gain
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.threads import checkpoint
 
-# Connected parts are worth this factor in the cut. Where they cost more, as around hubs, the lowest
-# cut really is in pieces.
-_MOST_COST = 1.25
+# Connected parts are worth these factors in MNCut and in the edge cut. Where they cost more, the
+# lowest cut really is in pieces.
+_MOST_COST, _MOST_EDGE_COST = 1.25, 2.0
 # Connected parts within this factor of the first cut end the search.
 _CLOSE_ENOUGH = 1.05
 # The entries that may be read to find connected parts, and then to lower their cut.
-_SWEEPS, _LEAST_READ, _READ_PER_ENTRY, _POLISHING_READ = 2000, 2**24, 20, 2**21
+_SWEEPS, _LEAST_READ, _READ_PER_ENTRY, _POLISHING_READ = 2000, 2**24, 20, 2**22
 # A piece that takes more entries to explore is taken for the body of its part.
 _LARGEST_BRANCH = 512
 # The temperature is in usual edges. A fine is the share of its edges that a usual node costs.
 _TEMPERATURE, _FIRST_FINE, _LEAST_FINE, _MOST_FINE = 0.3, 0.3, 0.01, 1e9
+_CYCLES, _LAYERS, _STYLE = 2, 1.0, Style(30.0, hasty=True)
 _RISE, _FALL = 1.2, 0.97
 
 
@@ -43,22 +45,19 @@ class _Annealer(NamedTuple):
 
 def mend(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Parts:
     """Connected parts within the limits if they are found at little cost, and else `parts`."""
-    if not goal.limits_sizes:
+    if not goal.limits_sizes or (whole := _without_strays(graph, parts)) is parts:
         return parts
-    count, labels = connected_components(graph, parts.labels)
-    if count == parts.k:
-        return parts
-    pieces = measure(graph, labels, count)
-    is_main = _main_pieces(parts, pieces)
-    # A piece that is a whole component has nowhere better to go.
-    if not pieces.cuts[~is_main].any():
-        return parts
-    best = measure(graph, parts.labels, parts.k)
+    best, parts = measure(graph, parts.labels, parts.k), whole
     excess, cut = goal.rank(best)
-    best_rank, parts = (excess, _MOST_COST * cut), _without_strays(graph, parts, pieces, is_main)
+    best_rank = excess, cut * (_MOST_EDGE_COST if goal.is_edge_cut else _MOST_COST)
+    for _ in range(_CYCLES):
+        # An excess that is many layers of nodes deep needs moves of whole clusters.
+        if goal.excess(parts) > _LAYERS * graph.sizes[parts.outside > 0].sum():
+            parts = _without_strays(graph, cycle(graph, parts, parts.labels, goal, _STYLE, rng))
     marks, branch = np.zeros(graph.node_count + 1, np.int64), np.empty(graph.node_count, INDEX)
     fines, budget = np.full(parts.k, _FIRST_FINE), _LEAST_READ + _READ_PER_ENTRY * graph.entry_count
     mean_weight, entries_per_size = graph.weights.mean(), graph.entry_count / parts.sizes.sum()
+    fall = 1.0  # Until the limits are met once, no fine falls.
     for _ in range(_SWEEPS):
         checkpoint()
         # Running totals drift, so a partition is measured afresh before it is believed.
@@ -66,18 +65,18 @@ def mend(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Pa
             parts = measure(graph, parts.labels, parts.k)
             if goal.rank(parts) < best_rank:
                 best, best_rank = measure(graph, parts.labels.copy(), parts.k), goal.rank(parts)
-                budget = min(budget, _POLISHING_READ)
+                budget, fall = min(budget, _POLISHING_READ), _FALL
         if budget < 0 or best_rank <= (0, _CLOSE_ENOUGH * cut):
             break
         limits = goal.limits(parts.sizes)
         offends = parts.sizes != parts.sizes.clip(*limits)
-        fines = np.clip(fines * np.where(offends, _RISE, _FALL), _LEAST_FINE, _MOST_FINE)
+        fines = np.clip(fines * np.where(offends, _RISE, fall), _LEAST_FINE, _MOST_FINE)
         nodes = rng.permutation(np.flatnonzero(parts.outside > 0)).astype(INDEX)
         with goal.as_mncut(parts), np.errstate(all="ignore"):
             unit = 2 * mean_weight / parts.volumes.mean()
             prices = fines * (unit * entries_per_size)
             annealer = _Annealer(limits, prices, unit, rng.random(2 * len(nodes)), marks, branch)
-            budget -= _anneal(graph, parts, annealer, nodes)
+            budget -= _anneal(graph, parts, annealer, nodes) + graph.node_count // 16
     return best
 
 
@@ -90,8 +89,16 @@ def _main_pieces(parts: Parts, pieces: Parts) -> Array:
     return is_main
 
 
-def _without_strays(graph: Graph, parts: Parts, pieces: Parts, is_main: Array) -> Parts:
-    """Merge every piece into a main one that it can reach. This uses `pieces` up."""
+def _without_strays(graph: Graph, parts: Parts) -> Parts:
+    """With every piece merged into a main one that it can reach, or `parts` if none can be."""
+    count, labels = connected_components(graph, parts.labels)
+    if count == parts.k:
+        return parts
+    pieces = measure(graph, labels, count)
+    is_main = _main_pieces(parts, pieces)
+    # A piece that is a whole component has nowhere better to go.
+    if not pieces.cuts[~is_main].any():
+        return parts
     in_main = is_main[pieces.labels]
     pieces.pins[is_main] = 1
     merged = merge_down(graph, pieces, Goal(), parts.k)
