@@ -16,7 +16,7 @@ from nx_spectralcut.graph.tally import (
 from nx_spectralcut.runtime import memory
 from nx_spectralcut.runtime.kernel import kernel
 from nx_spectralcut.runtime.prefetch import expect_short_loops, prefetch
-from nx_spectralcut.runtime.threads import map_parallel
+from nx_spectralcut.runtime.threads import Spares, map_parallel
 
 _BYTES_PER_ENTRY = 12
 _SAMPLED = 1000
@@ -46,17 +46,13 @@ def contract(graph: Graph, clusters: Indices, count: int, *, signed: bool = Fals
     _group_nodes(graph, groups, coarse)
     starts, neighbours, weights = coarse.starts, coarse.neighbours, coarse.weights
     blocks = [(first, stop, int(starts[first])) for first, stop in row_blocks(starts)]
-    spare_tallies: list[Tally] = []
     # Signed weights that cancel can list a cluster once for each entry.
     most_listed = int(np.diff(starts).max()) if signed else count
+    tallies = Spares(lambda: Tally(np.zeros(count), np.empty(most_listed + 1, INDEX)))
 
     def merge(block: tuple[int, int, int]) -> int:
-        try:
-            tally = spare_tallies.pop()
-        except IndexError:
-            tally = Tally(np.zeros(count), np.empty(most_listed + 1, INDEX))
-        end = _merge_rows(graph, groups, tally, coarse, *block)
-        spare_tallies.append(tally)
+        end = _merge_rows(graph, groups, tally := tallies.take(), coarse, *block)
+        tallies.append(tally)
         return end
 
     ends = map_parallel(merge, blocks)
@@ -113,7 +109,10 @@ def _merge_rows(
             node = groups.nodes[member]
             if member + 8 < len(groups.nodes):
                 prefetch(graph.starts, groups.nodes[member + 8])
-                prefetch_row(graph, groups.nodes[member + 4])
+                prefetch_row(graph, coming := groups.nodes[member + 4])
+                prefetch(graph.volumes, coming)
+                prefetch(graph.sizes, coming)
+                prefetch(graph.pins, coming)
             if member + 8 < len(groups.nodes) and is_scattered(graph, node):
                 prefetch_labels(graph, groups.nodes[member + 2], groups.labels)
                 prefetch_by_label(graph, groups.nodes[member + 1], groups.labels, tally.weights)

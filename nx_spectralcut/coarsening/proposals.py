@@ -4,6 +4,7 @@ It changes no cluster, so blocks of nodes can run side by side. Each block adds 
 what it reads.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -38,21 +39,18 @@ class Scratch(NamedTuple):
     tally: RowTally
 
 
-def empty_scratch(graph: Graph, clusters: Clusters, nodes: int, threads: int) -> list[Scratch]:
+def scratch_maker(graph: Graph, clusters: Clusters, nodes: int) -> Callable[[], Scratch]:
     """For blocks of at most so many `nodes`."""
     followed = min(max(nodes, _FOLLOWED), len(clusters.masses)) + 1
     longest = int(np.maximum.reduce(graph.starts[1:] - graph.starts[:-1], initial=0))
-    return [
-        Scratch(
-            np.zeros(nodes + 1, INDEX),
-            np.zeros(followed),
-            np.zeros(followed) if len(clusters.second_masses) else NO_CUTS,
-            np.zeros(followed) if len(clusters.cuts) else NO_CUTS,
-            np.empty(_RUN_LENGTH + 1, INDEX),
-            row_tally(len(clusters.masses), longest),
-        )
-        for _ in range(threads)
-    ]
+    return lambda: Scratch(
+        np.zeros(nodes + 1, INDEX),
+        np.zeros(followed),
+        np.zeros(followed) if len(clusters.second_masses) else NO_CUTS,
+        np.zeros(followed) if len(clusters.cuts) else NO_CUTS,
+        np.empty(_RUN_LENGTH + 1, INDEX),
+        row_tally(len(clusters.masses), longest),
+    )
 
 
 def shuffled_run(node_count: int, rng: np.random.Generator) -> Indices:
@@ -114,7 +112,7 @@ def propose(
                 if position + _AHEAD < due:
                     prefetch_row(graph, scratch.visits[position + _AHEAD])
                     if is_scattered(graph, row):
-                        prefetch_labels(graph, scratch.visits[position + 2], labels)
+                        prefetch_labels(graph, scratch.visits[position + _AHEAD // 2], labels)
                 # The shuffle keeps the processor from fetching the next run by itself.
                 coming = start + len(run) + (position * 8 & _RUN_LENGTH - 1)
                 prefetch(labels, coming)

@@ -6,13 +6,13 @@ import numpy as np
 
 from nx_spectralcut.coarsening.moves import DUE, Clusters, Moves, commit, empty_moves
 from nx_spectralcut.coarsening.objective import Objective
-from nx_spectralcut.coarsening.proposals import empty_scratch, propose, shuffled_run
+from nx_spectralcut.coarsening.proposals import propose, scratch_maker, shuffled_run
 from nx_spectralcut.graph.record import Array, Graph
 from nx_spectralcut.graph.rounds import dealt, sweep_blocks
-from nx_spectralcut.runtime.threads import checkpoint, map_parallel, thread_count
+from nx_spectralcut.runtime.threads import Spares, checkpoint, map_parallel, thread_count
 
-# Entries that repay waking another thread.
-_SMALLEST_TASK = 2**13
+# Entries that repay waking another thread, and those beside which a task's overhead is nothing.
+_SMALLEST_TASK, _AMPLE_TASK = 2**13, 2**16
 
 
 class Sweeper:
@@ -52,18 +52,18 @@ class ThreadSweeper(Sweeper):
         self._blocks = np.empty((len(bounds) - 1, 4), np.int64)
         self._blocks[:, 0] = self._blocks[:, 2] = bounds[:-1]
         self._blocks[:, 1] = bounds[1:]
-        nodes, threads = graph.node_count, 1
+        self._moves, nodes = empty_moves(graph.node_count), graph.node_count
         if self._width > 1:
-            nodes, threads = int(np.diff(bounds).max()), min(thread_count(), self._width)
-        self._moves = empty_moves(graph.node_count)
-        self._scratch = empty_scratch(graph, clusters, nodes, threads)
+            nodes = int(np.diff(bounds).max())
+        self._scratch = Spares(scratch_maker(graph, clusters, nodes))
 
     def proposals(self, clusters: Clusters) -> Iterator[tuple[Moves, Array]]:
-        def share(thread: int) -> None:
-            propose(*setting, self._scratch[thread], blocks, thread, threads)
+        def share(task: int) -> None:
+            propose(*setting, scratch := self._scratch.take(), blocks, task, tasks)
+            self._scratch.append(scratch)
 
         setting = self.graph, 0, self.objective, clusters, self._run, self._moves
-        blocks, threads = self._blocks, 1
+        blocks, tasks = self._blocks, 1
         if self._width == 1:
             checkpoint()
             share(0)
@@ -73,11 +73,12 @@ class ThreadSweeper(Sweeper):
         due_share = np.count_nonzero(due == DUE) / len(due) if len(due) else 1.0
         # Where most nodes rest, few neighbours can miss each other.
         deals = dealt(len(blocks), self._width * (1 if due_share > 0.5 else 2), self._rng)
-        tasks = int(due_share * self.graph.entry_count / len(deals) / _SMALLEST_TASK)
-        threads = min(tasks + 1, len(self._scratch))
+        entries = int(due_share * self.graph.entry_count) // len(deals)
+        tasks = min(entries // _SMALLEST_TASK + 1, thread_count())
+        tasks = min(max(tasks, entries // _AMPLE_TASK), len(deals[0]))
         for chosen in deals:
             blocks = self._blocks[chosen]
-            map_parallel(share, range(threads))
+            map_parallel(share, range(tasks))
             yield self._moves, blocks
             due |= woken
             woken.fill(0)

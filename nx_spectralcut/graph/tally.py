@@ -9,7 +9,7 @@ from nx_spectralcut.runtime.kernel import subroutine
 from nx_spectralcut.runtime.prefetch import expect_short_loops, prefetch
 
 # Nodes whose numbers differ by more than this are unlikely to be in the cache together.
-_NEAR = 2**17
+_NEAR = 2**18
 
 
 class Tally(NamedTuple):

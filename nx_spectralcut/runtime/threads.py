@@ -96,6 +96,19 @@ def map_parallel(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     return job.results
 
 
+class Spares(list[Item]):
+    """Scratch space that tasks take, and append when done. So no more is made than threads use."""
+
+    def __init__(self, make: Callable[[], Item]) -> None:
+        self._make = make
+
+    def take(self) -> Item:
+        try:
+            return self.pop()
+        except IndexError:
+            return self._make()
+
+
 class _Job:
     """One call of `map_parallel`."""
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from nx_spectralcut.coarsening.moves import EVERY_NODE, NO_ZONES, Clusters, Moves, empty_moves
 from nx_spectralcut.coarsening.objective import one_mass
-from nx_spectralcut.coarsening.proposals import empty_scratch, propose, shuffled_run
+from nx_spectralcut.coarsening.proposals import propose, scratch_maker, shuffled_run
 from nx_spectralcut.coarsening.sweeps import Sweeper
 from nx_spectralcut.graph.record import Array, Graph, Indices
 from nx_spectralcut.graph.rounds import ROUNDS, dealt
@@ -42,10 +42,7 @@ class ShardSweeper(Sweeper):
 
 def _propose(shard: Shard, clusters: Clusters, price: float, run: Indices) -> Moves:
     rows = shard.rows()
-    moves, (scratch,) = (
-        empty_moves(rows.node_count),
-        empty_scratch(rows, clusters, rows.node_count, 1),
-    )
+    moves, scratch = empty_moves(rows.node_count), scratch_maker(rows, clusters, rows.node_count)()
     blocks, objective = (
         np.array([[shard.first, shard.nodes.stop, 0, 0]]),
         one_mass(rows.volumes, price),
