@@ -109,7 +109,8 @@ def _merge_rows(
             node = groups.nodes[member]
             if member + 8 < len(groups.nodes):
                 prefetch(graph.starts, groups.nodes[member + 8])
-                prefetch_row(graph, coming := groups.nodes[member + 4])
+                coming = groups.nodes[member + 4]
+                prefetch_row(graph, coming)
                 prefetch(graph.volumes, coming)
                 prefetch(graph.sizes, coming)
                 prefetch(graph.pins, coming)
