@@ -7,9 +7,9 @@ they are computed only where independent passes give cuts that are high and have
 import networkx as nx
 import numpy as np
 
-from nx_spectralcut.graph.labels import compact, overlay
+from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.parts import Parts, measure
-from nx_spectralcut.graph.record import Graph
+from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition.classical.centres import as_points
 from nx_spectralcut.partition.classical.kmeans import kmeans
 from nx_spectralcut.partition.constraints import pin_homes
@@ -36,10 +36,10 @@ _TOLERANCE = 0.02
 _STARTS = 3
 
 
-def agreement(graph: Graph, first: Parts, second: Parts) -> float:
-    """The `kappa` of two answers."""
+def agreement(graph: Graph, first: Parts, second: Parts, zones: Indices) -> float:
+    """The `kappa` of two answers, whose overlay is `zones`."""
     suspects = first.outside + second.outside
-    either = measure(graph, *overlay(first.labels, second.labels), suspects).cuts.sum()
+    either = measure(graph, zones, int(zones.max()) + 1, suspects).cuts.sum()
     one, other, union = (
         np.array([first.cuts.sum(), second.cuts.sum(), either]) / first.volumes.sum()
     )

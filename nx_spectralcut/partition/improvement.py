@@ -9,7 +9,7 @@ from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition import restarts
 from nx_spectralcut.partition.constraints import Constraints, pin_homes
 from nx_spectralcut.partition.conventions import with_isolated_nodes
-from nx_spectralcut.partition.refinement.cycle import Style, recombine
+from nx_spectralcut.partition.refinement.cycle import Style, cycle
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.mending import mend
 from nx_spectralcut.partition.refinement.splitting import fill_up
@@ -27,11 +27,11 @@ def refine_parts(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generato
         moved = restarts.refined(graph, parts.labels.copy(), parts.k, goal)
         nearby = restarts.restarts(graph, parts.k, goal, rng, _RESTARTS, near=moved.labels)
         return mend(graph, min(parts, moved, *nearby, key=goal.rank), goal, rng)
-    for cycle in range(_MOST_CYCLES):
+    for done in range(_MOST_CYCLES):
         before = goal.rank(parts)
-        parts = recombine(graph, [parts], goal, _STYLE, rng)
+        parts = cycle(graph, parts, parts.labels, goal, _STYLE, rng)
         after = goal.rank(parts)
-        if cycle and after[0] == before[0] and after[1] >= (1 - _WORTHWHILE) * before[1]:
+        if done and after[0] == before[0] and after[1] >= (1 - _WORTHWHILE) * before[1]:
             break
     return mend(graph, parts, goal, rng)
 

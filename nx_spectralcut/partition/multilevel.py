@@ -1,18 +1,20 @@
 """The multilevel MNCut solver: coarsen, agglomerate, refine, and combine several such answers."""
 
 import logging
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from nx_spectralcut.coarsening.levels import coarsen, is_huge, map_runs
+from nx_spectralcut.graph.labels import overlay
 from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Graph, Indices
 from nx_spectralcut.partition import exact, restarts
 from nx_spectralcut.partition.classical.bisection import bisect
 from nx_spectralcut.partition.conventions import whole_components
 from nx_spectralcut.partition.faint import agreement, may_be_noise, spectral_start
-from nx_spectralcut.partition.refinement.cycle import Style, recombine, uncoarsen
+from nx_spectralcut.partition.refinement.cycle import Style, cycle, uncoarsen
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.mending import mend
 from nx_spectralcut.partition.refinement.merging import agglomerate
@@ -103,30 +105,40 @@ def _evolve(graph: Graph, k: int, goal: Goal, effort: Schedule, rng: np.random.G
         parts = _one_pass(graph, k, goal, style._replace(growth=growth), own_rng, bisects)
         return measure(graph, parts.labels, k)
 
-    def combined(candidates: list[Parts], own_rng: np.random.Generator) -> Parts:
-        return recombine(graph, candidates, goal, style, own_rng)
+    def combined(zones: Indices, own_rng: np.random.Generator) -> Parts:
+        """The best answer, refined where it can adopt the pieces of others."""
+        return cycle(graph, pool[0], zones, goal, style, own_rng)
 
     bests: list[Parts] = []
     for generation in range(effort.generations):
         pool = bests[-1:] + map_runs(graph, fresh, effort.growths, rng)
         pool.sort(key=goal.rank)
+        of_two = _zones(pool[:2])
         if not generation:
-            shared = agreement(graph, *pool[:2])
+            shared = agreement(graph, pool[0], pool[1], of_two)
             if may_be_noise(graph, pool[0], shared) and (
                 start := spectral_start(graph, k, goal, style.reach, rng)
             ):
                 logger.debug("agreement %.2f: a spectral start has %.6g", shared, start.mncut())
-                pool = sorted([*pool, combined([start], rng)], key=goal.rank)
+                pool.append(cycle(graph, start, start.labels, goal, style, rng))
+                pool.sort(key=goal.rank)
+                of_two = _zones(pool[:2])
             elif style.hasty and shared > _SAME:
                 return pool[0]
         # All boundaries together offer the most; two answers leave the larger clusters.
-        pool = map_runs(graph, combined, [pool, pool[:2]][: effort.combinations], rng)
+        of_all = _zones(pool) if len(pool) > 2 else of_two
+        pool = map_runs(graph, combined, [of_all, of_two][: effort.combinations], rng)
         bests = [*bests[-_PATIENCE:], min(pool, key=goal.rank)]
         logger.debug("generation %d: MNCut %.6g", generation, bests[-1].mncut())
         report_step("combining")
         if len(bests) > _PATIENCE and goal.rank(bests[0]) == goal.rank(bests[-1]):
             break
     return bests[-1]
+
+
+def _zones(answers: list[Parts]) -> Indices:
+    """The pieces that none of the `answers` cuts."""
+    return reduce(lambda a, b: overlay(a, b)[0], (parts.labels for parts in answers))
 
 
 def _one_pass(

@@ -1,13 +1,10 @@
 """Refinement through a hierarchy, from its coarsest graph to its finest. Every method shares it."""
 
-from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from nx_spectralcut.coarsening.levels import Hierarchy, coarsen
-from nx_spectralcut.graph.labels import overlay
 from nx_spectralcut.graph.parts import Parts, measure, project
 from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition.refinement.balancing import balance
@@ -57,25 +54,17 @@ def uncoarsen(hierarchy: Hierarchy, parts: Parts, goal: Goal, style: Style) -> P
     return parts
 
 
-def recombine(
-    graph: Graph, candidates: Sequence[Parts], goal: Goal, style: Style, rng: np.random.Generator
-) -> Parts:
-    """Refine the best candidate on a hierarchy that keeps every candidate's boundaries.
-
-    The answer is never worse than that candidate.
-    """
-    best = min(candidates, key=goal.rank)
-    zones = reduce(lambda a, b: overlay(a, b)[0], (parts.labels for parts in candidates))
-    return min(best, cycle(graph, best, zones, goal, style, rng), key=goal.rank)
-
-
 def cycle(
     graph: Graph, parts: Parts, zones: Indices, goal: Goal, style: Style, rng: np.random.Generator
 ) -> Parts:
-    """Refine `parts` on a new hierarchy, whose clusters lie inside `zones` that lie inside them."""
+    """Refine `parts` on a new hierarchy, whose clusters lie inside `zones` that lie inside them.
+
+    The answer is never worse than `parts`.
+    """
     hierarchy = coarsen(graph, parts.k, rng, zones=zones, growth=style.growth, hasty=style.hasty)
     start = measure(hierarchy.coarsest, hierarchy.restrict(parts.labels), parts.k)
-    return measure(graph, uncoarsen(hierarchy, start, goal, style).labels, parts.k)
+    refined = measure(graph, uncoarsen(hierarchy, start, goal, style).labels, parts.k)
+    return min(parts, refined, key=goal.rank)
 
 
 def refine_level(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
