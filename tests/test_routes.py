@@ -12,8 +12,9 @@ import nx_spectralcut as sc
 from nx_spectralcut.coarsening import basins, levels
 from nx_spectralcut.graph import record, rounds
 from nx_spectralcut.graph.components import connected_components
+from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.partition import multilevel
-from nx_spectralcut.partition.refinement import balancing, goal, merging, moves
+from nx_spectralcut.partition.refinement import balancing, goal, merging, moves, search
 from nx_spectralcut.partition.reweighting import iteration
 from nx_spectralcut.partition.reweighting.schemes import SCHEMES
 from nx_spectralcut.spectrum import panels
@@ -31,6 +32,7 @@ LARGE = [
     (levels, "_PARALLEL_ENTRIES", 100),
     (multilevel, "_LEISURELY_ENTRIES", 300),
     (multilevel, "_FAST_ENTRIES", 300),
+    (search, "_SHARED_ENTRIES", 300),
     (iteration, "_CONTRACT_ENTRIES", 300),
     (panels, "_SMALLEST_TASK", 2**14),
 ]
@@ -95,6 +97,17 @@ def test_every_route_gives_about_the_same_answer(case, small_thresholds):
         assert sc.mncut(G, parts) < 1.25 * cuts[name], name
         with sc.limit_threads(1):
             assert call(G, 4) == parts
+
+
+def test_blocks_that_search_side_by_side_keep_the_totals_true(small_thresholds):
+    graph = sc.SpectralGraph(SHAPES["mesh"]()).similarity
+    labels = np.random.default_rng(0).integers(40, size=graph.node_count, dtype=record.INDEX)
+    before, parts = measure(graph, labels.copy(), 40), measure(graph, labels, 40)
+    search.search(graph, parts, goal.Goal(), search.Reach(1, 20, 1.0, 2.0, 5.0))
+    assert parts.sizes.all()
+    assert parts.mncut() < before.mncut() / 2
+    for running, true in zip(parts, measure(graph, labels, 40), strict=True):
+        assert running == pytest.approx(true)
 
 
 def test_contracted_iterates_keep_their_entries_in_step(small_thresholds):

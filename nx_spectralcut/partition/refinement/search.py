@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.graph.parts import Parts
-from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
+from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices, row_blocks
 from nx_spectralcut.graph.tally import Tally, empty_tally
 from nx_spectralcut.partition.refinement.goal import Goal, Limits
 from nx_spectralcut.partition.refinement.heap import Heap, drop_top, empty_heap, push
 from nx_spectralcut.partition.refinement.moves import apply_move, best_move, move_gain
 from nx_spectralcut.runtime.kernel import kernel, subroutine
-from nx_spectralcut.runtime.threads import checkpoint
+from nx_spectralcut.runtime.threads import checkpoint, map_parallel
 
 # A node that a search has moved starts none of its own, but may still take a plain gain.
 _PENDING, _VISITED, _DONE, _LOCKED = 0, 1, 2, 3
@@ -33,6 +33,7 @@ _GREEDY_ROUNDS = 16
 _ENTRIES_PER_CALL = 2**22
 # Each round may always read this many entries, whatever the graph's size.
 _LEAST_BUDGET = 2**14
+_SHARED_ENTRIES, _BLOCKS = 2**19, 8
 
 
 class Reach(NamedTuple):
@@ -52,6 +53,8 @@ class _Workspace(NamedTuple):
     origins: Indices  # and the parts that they came from.
     heap: Heap
     tally: Tally
+    first: int  # Only nodes whose neighbours all lie in this range may move.
+    stop: int
 
 
 class _Extremes(NamedTuple):
@@ -64,39 +67,62 @@ class _Extremes(NamedTuple):
 
 def search(graph: Graph, parts: Parts, goal: Goal, reach: Reach) -> None:
     """Lower the cut of `parts` in place, without taking sizes further from their limits."""
-    longest = min(graph.node_count, _LONGEST_SEARCH)
-    work = _Workspace(
-        np.zeros(graph.node_count, np.uint8),
-        np.empty(longest, INDEX),
-        np.empty(longest, INDEX),
-        empty_heap(min(graph.entry_count + 1, 16 * _LONGEST_SEARCH)),
-        empty_tally(parts.k),
-    )
+    states, limits = np.empty(graph.node_count, np.uint8), goal.limits(parts.sizes)
+    whole = _workspace(graph, parts.k, states, 0, graph.node_count)
 
-    limits = goal.limits(parts.sizes)
+    def one_round(parts: Parts, work: _Workspace, budget: int) -> tuple[int, float]:
+        """Return the budget that is left, and the gain."""
+        with np.errstate(all="ignore"):  # Before NumPy 2, each thread has its own setting.
+            ratio = (parts.cuts / parts.volumes).max()
+        extremes = _Extremes(ratio, parts.volumes.min(), parts.volumes.max())
+        seed, gained = work.first, 0.0
+        while seed < work.stop:
+            checkpoint()
+            seed, budget, gain = _search_from_seeds(
+                graph, parts, limits, reach, extremes, work, seed, budget
+            )
+            gained += gain
+        return budget, gained
 
-    def sweep(rounds: int, allowance: int) -> None:
-        work.states.fill(_PENDING)
-        for _ in range(rounds):
-            with np.errstate(all="ignore"):  # A running total may have rounded to nothing.
-                ratios = parts.cuts / parts.volumes
-                settled = reach.settled * ratios.sum()
-            extremes = _Extremes(ratios.max(), parts.volumes.min(), parts.volumes.max())
-            seed, left, gained = 0, allowance, 0.0
-            while seed < graph.node_count:
-                checkpoint()
-                seed, left, gain = _search_from_seeds(
-                    graph, parts, limits, reach, extremes, work, seed, left
-                )
-                gained += gain
-            if not gained > settled:
+    def inside_blocks(budget: int) -> tuple[int, float]:
+        """`one_round` on threads, for the nodes whose neighbours all lie in their own block."""
+        blocks = row_blocks(graph.starts, _BLOCKS)
+        # Each block has its own totals, and so small a share of the sizes that no part can empty.
+        before = parts.cuts.copy(), parts.volumes.copy(), (parts.sizes - 1) // len(blocks) + 1
+
+        def one(block: tuple[int, int]) -> tuple[Parts, int, float]:
+            cuts, volumes, sizes = map(np.copy, before)
+            own = parts._replace(cuts=cuts, volumes=volumes, sizes=sizes)
+            work = _workspace(graph, parts.k, states, *block)
+            return own, *one_round(own, work, budget // len(blocks))
+
+        owns, budgets, gains = zip(*map_parallel(one, blocks), strict=True)
+        for own in owns:
+            for total, old, new in zip(parts[2:5], before, own[2:5], strict=True):
+                total += new - old
+        return sum(budgets), sum(gains)
+
+    def sweep(rounds: int, budget: int, is_shared: bool = False) -> None:
+        states.fill(_PENDING)
+        for done in range(rounds):
+            settled = reach.settled * (parts.cuts / parts.volumes).sum()
+            left, gained = inside_blocks(budget) if is_shared and not done else (budget, 0.0)
+            if not gained + one_round(parts, whole, left)[1] > settled:
                 break
 
-    # Where much is wrong, plain gains are the quickest cure, and searches would only wander.
-    with goal.as_mncut(parts):
+    # A running total may have rounded to nothing.
+    with goal.as_mncut(parts), np.errstate(all="ignore"):
+        # Where much is wrong, plain gains are the quickest cure, and searches would only wander.
         if graph.entry_count >= _LEAST_BUDGET or not reach.rounds:
             sweep(_GREEDY_ROUNDS, 0)
-        sweep(reach.rounds, int(_LEAST_BUDGET + reach.budget * graph.entry_count))
+        is_shared = graph.entry_count > _SHARED_ENTRIES and not goal.limits_sizes
+        sweep(reach.rounds, int(_LEAST_BUDGET + reach.budget * graph.entry_count), is_shared)
+
+
+def _workspace(graph: Graph, k: int, states: Array, first: int, stop: int) -> _Workspace:
+    moved, origins = np.empty((2, min(graph.node_count, _LONGEST_SEARCH)), INDEX)
+    heap = empty_heap(min(graph.entry_count + 1, 16 * _LONGEST_SEARCH))
+    return _Workspace(states, moved, origins, heap, empty_tally(k), first, stop)
 
 
 @kernel
@@ -112,8 +138,8 @@ def _search_from_seeds(
 ) -> tuple[int, int, float]:
     """Search from the pending nodes, for a while. Return the next seed, the budget and the gain."""
     gained, read = 0.0, 0
-    while seed < len(work.states) and read < _ENTRIES_PER_CALL:
-        if parts.outside[seed] > 0.0 and work.states[seed] != _DONE:
+    while seed < work.stop and read < _ENTRIES_PER_CALL:
+        if parts.outside[seed] > 0.0 and work.states[seed] != _DONE and _owns(graph, work, seed):
             patience = reach.patience if budget > 0 and work.states[seed] == _PENDING else 0
             if patience or _may_gain(graph, parts, extremes, seed):
                 gain, entries = _search_from(graph, parts, limits, reach, work, seed, patience)
@@ -155,7 +181,7 @@ def _search_from(
     while queued and waited <= patience and moves < len(work.moved) and read < _MOST_READ:
         node = heap.items[0]
         queued = drop_top(heap, queued)
-        if work.states[node] == _LOCKED:
+        if work.states[node] == _LOCKED or not _owns(graph, work, node):
             continue
         gain, target = best_move(graph, parts, limits, node, work.tally)
         origin = parts.labels[node]
@@ -202,3 +228,12 @@ def _keep_moves(graph: Graph, parts: Parts, work: _Workspace, kept: int, moves: 
         else:
             for entry in range(graph.starts[node], graph.starts[node + 1]):
                 work.states[graph.neighbours[entry]] = _PENDING
+
+
+@subroutine
+def _owns(graph: Graph, work: _Workspace, node: int) -> bool:
+    if work.stop - work.first < len(work.states):
+        for entry in range(graph.starts[node], graph.starts[node + 1]):
+            if not work.first <= graph.neighbours[entry] < work.stop:
+                return False
+    return True
