@@ -13,7 +13,6 @@ from nx_spectralcut.coarsening import sweeps
 from nx_spectralcut.coarsening.clustering import find_clusters
 from nx_spectralcut.coarsening.moves import singletons
 from nx_spectralcut.coarsening.objective import modularity, two_way_modularity
-from nx_spectralcut.coarsening.sweeps import ThreadSweeper
 from nx_spectralcut.communities.beliefs import propagate
 from nx_spectralcut.communities.network import Network
 from nx_spectralcut.communities.passes import climb, improve
@@ -84,16 +83,13 @@ def test_the_totals_stay_true(graph, limits, monkeypatch):
     shrink(monkeypatch, limits)
     leaving = graph.volumes * rng_of(0).random(graph.node_count)
     objective = two_way_modularity(leaving, graph.volumes - leaving)
-    clusters, gained = singletons(graph, objective).all_due(), 0.0
-    network = Network(graph, objective, 2.0)
-    sweeper = ThreadSweeper(graph, objective, clusters, rng_of(0), graph.node_count)
-    for _ in range(3):
-        gained += sweeper.sweep(clusters)
+    setting = graph, objective, singletons(graph, objective)
+    clusters = sweeps.swept(*setting, sweeps.proposer_here(*setting, rng_of(0)), negligible=1e-9)
     totals = objective.summed(clusters.labels, graph.node_count)
     assert np.allclose([clusters.masses, clusters.second_masses], totals[:2])
     assert np.array_equal(clusters.populations, np.bincount(clusters.labels, None, len(leaving)))
-    if not limits:
-        assert gained == pytest.approx(network.quality_of(clusters.numbered()) - network.quality())
+    alone = Network(graph, objective, graph.volumes.sum())
+    assert alone.quality_of(clusters.numbered()) > alone.quality() + 0.1
 
 
 @pytest.mark.parametrize("fewest", [1, 500])

@@ -8,7 +8,7 @@ import numpy as np
 from nx_spectralcut.coarsening.moves import singletons
 from nx_spectralcut.coarsening.objective import one_mass
 from nx_spectralcut.coarsening.proposals import is_strong
-from nx_spectralcut.coarsening.sweeps import ThreadSweeper
+from nx_spectralcut.coarsening.sweeps import proposer_here, swept
 from nx_spectralcut.graph.record import Floats, Graph, Indices
 from nx_spectralcut.runtime.kernel import kernel
 
@@ -33,10 +33,8 @@ def find_clusters(
     price = max(merging_price(graph, zones, graph.volumes) / growth, least_resolution)
     objective = one_mass(graph.volumes, price)
     clusters = singletons(graph, objective, zones, graph.degrees)
-    sweeper = ThreadSweeper(graph, objective, clusters, rng, graph.node_count - fewest)
-    for _ in range(sweeps):
-        sweeper.sweep(clusters)
-    return clusters.numbered()
+    proposer, spare = proposer_here(graph, objective, clusters, rng), graph.node_count - fewest
+    return swept(graph, objective, clusters, proposer, most=sweeps, spare=max(spare, 0)).numbered()
 
 
 def merging_price(graph: Graph, zones: Indices, volumes: Floats) -> float:

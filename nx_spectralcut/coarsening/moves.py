@@ -42,7 +42,7 @@ class Clusters(NamedTuple):
     def all_due(self) -> "Clusters":
         pending = np.zeros(2 * len(self.labels), np.uint8)
         pending[: len(self.labels)] = DUE
-        return self._replace(pending=pending)
+        return Clusters(*self[:6], pending, self.inertia)
 
     def numbered(self) -> tuple[Indices, int]:
         """Labels from 0 without gaps, and their count. This uses the populations up."""
@@ -61,8 +61,8 @@ def singletons(
     graph: Graph, objective: Objective, zones: Indices = NO_ZONES, cuts: Floats = NO_CUTS
 ) -> Clusters:
     """Each node as a cluster of its own."""
-    totals = graph.sizes, objective.masses, objective.second_masses, cuts
-    return Clusters(np.arange(graph.node_count, dtype=INDEX), *map(np.copy, totals), zones)
+    totals = graph.sizes.copy(), objective.masses.copy(), objective.second_masses.copy()
+    return Clusters(np.arange(graph.node_count, dtype=INDEX), *totals, cuts.copy(), zones)
 
 
 def empty_moves(count: int) -> Moves:

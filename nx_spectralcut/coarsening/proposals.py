@@ -4,12 +4,11 @@ It changes no cluster, so blocks of nodes can run side by side. Each block adds 
 what it reads.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.coarsening.moves import DUE, NO_CUTS, ON_BORDER, Clusters, Moves, shift
+from nx_spectralcut.coarsening.moves import DUE, ON_BORDER, Clusters, Moves, shift
 from nx_spectralcut.coarsening.objective import Objective, unit_prices
 from nx_spectralcut.graph.hashing import RowTally, claim, release, row_tally, table_mask
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
@@ -39,17 +38,16 @@ class Scratch(NamedTuple):
     tally: RowTally
 
 
-def scratch_maker(graph: Graph, clusters: Clusters, nodes: int) -> Callable[[], Scratch]:
-    """For blocks of at most so many `nodes`."""
-    followed = min(max(nodes, _FOLLOWED), len(clusters.masses)) + 1
-    longest = int(np.maximum.reduce(graph.starts[1:] - graph.starts[:-1], initial=0))
-    return lambda: Scratch(
+def empty_scratch(count: int, nodes: int, longest_row: int) -> Scratch:
+    """For `count` clusters, and blocks of at most so many `nodes`."""
+    followed = min(max(nodes, _FOLLOWED), count) + 1
+    return Scratch(
         np.zeros(nodes + 1, INDEX),
         np.zeros(followed),
-        np.zeros(followed) if len(clusters.second_masses) else NO_CUTS,
-        np.zeros(followed) if len(clusters.cuts) else NO_CUTS,
+        np.zeros(followed),
+        np.zeros(followed),
         np.empty(_RUN_LENGTH + 1, INDEX),
-        row_tally(len(clusters.masses), longest),
+        row_tally(count, longest_row),
     )
 
 
@@ -176,19 +174,26 @@ def propose(
                 listed += 1
                 flips[np.uint32(node - first)], target = own ^ best, _place(best - origin, followed)
                 _follow(scratch.mass_changes, source, target, mass, mass)
-                _follow(scratch.second_changes, source, target, second, second)
-                _follow(scratch.cut_changes, source, target, degree - 2 * left, degree - 2 * joined)
+                if len(seconds):
+                    _follow(scratch.second_changes, source, target, second, second)
+                if len(cuts):
+                    leaving, arriving = degree - 2.0 * left, degree - 2.0 * joined
+                    _follow(scratch.cut_changes, source, target, leaving, arriving)
                 if len(pending):
                     _wake_neighbours(graph, clusters, flips, row, node, best, first, stop)
         blocks[block, 3] = listed
-        _forget(scratch)
+        _clear(flips)
+        _clear(scratch.mass_changes)
+        if len(seconds):
+            _clear(scratch.second_changes)
+        if len(cuts):
+            _clear(scratch.cut_changes)
 
 
 @subroutine
 def _follow(changes: Floats, source: int, target: int, leaving: float, arriving: float) -> None:
-    if len(changes):
-        shift(changes, source, target, leaving, arriving)
-        changes[len(changes) - 1] = 0.0
+    shift(changes, source, target, leaving, arriving)
+    changes[len(changes) - 1] = 0.0
 
 
 @subroutine
@@ -213,9 +218,6 @@ def _wake_neighbours(
 
 
 @subroutine
-def _forget(scratch: Scratch) -> None:
-    for place in range(len(scratch.label_changes)):
-        scratch.label_changes[place] = 0
-    for changes in (scratch.mass_changes, scratch.second_changes, scratch.cut_changes):
-        for place in range(len(changes)):
-            changes[place] = 0.0
+def _clear(values: Array) -> None:
+    for place in range(len(values)):
+        values[place] = 0

@@ -3,8 +3,8 @@
 import numpy as np
 
 from nx_spectralcut.coarsening.levels import restrict
-from nx_spectralcut.coarsening.moves import DUE, NO_CUTS, NO_ZONES, Clusters, singletons
-from nx_spectralcut.coarsening.sweeps import Sweeper, ThreadSweeper
+from nx_spectralcut.coarsening.moves import DUE, EVERY_NODE, NO_CUTS, NO_ZONES, Clusters, singletons
+from nx_spectralcut.coarsening.sweeps import proposer_here, swept
 from nx_spectralcut.communities.network import Network
 from nx_spectralcut.graph.labels import compact, looked_up
 from nx_spectralcut.graph.record import INDEX, Indices
@@ -13,8 +13,6 @@ from nx_spectralcut.graph.rounds import is_large
 # Each node's cluster, numbered from 0 without gaps, and the number of clusters.
 Grouping = tuple[Indices, int]
 
-_MOST_SWEEPS = 32
-_STEADY = 0.9
 # On the way up a large graph. What a level then leaves ungained, it gains sooner on the way back.
 _ROUGH_TOLERANCE = 0.02
 
@@ -46,7 +44,9 @@ def climb(network: Network, rng: np.random.Generator, zones: Indices = NO_ZONES)
 
 def cores_of(network: Network, labels: Indices, rng: np.random.Generator) -> Grouping:
     """Small, tight groups inside each cluster. One sweep is enough, as they only carry moves."""
-    return _swept(network, singletons(network.graph, network.objective, labels), rng, 1).numbered()
+    return _swept(
+        network, singletons(network.graph, network.objective, labels), rng, most=1
+    ).numbered()
 
 
 def improve(
@@ -73,32 +73,16 @@ def as_clusters(network: Network, grouping: Grouping, zones: Indices = NO_ZONES)
     return Clusters(labels, populations, *totals[:2], NO_CUTS, own_zones)
 
 
-def converged(
-    sweeper: Sweeper, clusters: Clusters, negligible: float, most: int = _MOST_SWEEPS
-) -> Clusters:
-    """After sweeps until the weight that is still to be gained seems `negligible`."""
-    gained = 0.0
-    for turn in range(most):
-        if turn and not len(clusters.pending):
-            # Nearly every node moves in the first sweep, so marking neighbours would be waste.
-            clusters = clusters.all_due()
-        before, gained = gained, sweeper.sweep(clusters)
-        # Faint communities grow from a few seeds, so gains that are small but steady count in full.
-        to_come = gained / (1 - min(gained / before, _STEADY)) if before > 0 else gained
-        if not 2 * to_come > (negligible if len(clusters.pending) else 0):
-            break
-    return clusters
-
-
 def _climbed(network: Network, rng: np.random.Generator, zones: Indices) -> Clusters:
     rough = network._replace(tolerance=_ROUGH_TOLERANCE) if is_large(network.graph) else network
     labels, count = grouping = gather(rough, rng, zones)
-    if count in (1, len(labels)):
-        return as_clusters(network, grouping, zones)
-    coarse_zones = restrict(zones, labels, count) if len(zones) else zones
-    return _refined(
-        network, _climbed(network.contracted(*grouping), rng, coarse_zones), labels, rng
-    )
+    if 1 < count < len(labels):
+        coarse_zones = restrict(zones, labels, count) if len(zones) else zones
+        coarse = _climbed(network.contracted(*grouping), rng, coarse_zones)
+        if rough is not network or np.count_nonzero(coarse.populations) < count:
+            return _refined(network, coarse, labels, rng)
+        return coarse._replace(labels=looked_up(coarse.labels, labels), pending=EVERY_NODE)
+    return as_clusters(network, grouping, zones)
 
 
 def _improved(
@@ -123,15 +107,18 @@ def _refined(
 ) -> Clusters:
     """The `coarse` clusters, settled on the finer `network`. Only their borders can move."""
     labels = looked_up(coarse.labels, parents)
-    clusters = coarse._replace(labels=labels).all_due()
-    if len(coarse.pending):
+    clusters = Clusters(labels, *coarse[1:]).all_due()
+    if len(coarse.pending) and is_large(network.graph):
         is_due = np.minimum(coarse.pending[: len(coarse.labels)], DUE, dtype=INDEX)
         clusters.pending[: len(labels)] = looked_up(is_due, parents)
     return _swept(network, clusters, rng)
 
 
 def _swept(
-    network: Network, clusters: Clusters, rng: np.random.Generator, most: int = _MOST_SWEEPS
+    network: Network, clusters: Clusters, rng: np.random.Generator, **limits: int
 ) -> Clusters:
-    sweeper = ThreadSweeper(network.graph, network.objective, clusters, rng, len(clusters.labels))
-    return converged(sweeper, clusters, network.tolerance * network.total, most)
+    setting, negligible = (
+        (network.graph, network.objective, clusters),
+        network.tolerance * network.total,
+    )
+    return swept(*setting, proposer_here(*setting, rng), negligible=negligible, **limits)

@@ -15,6 +15,7 @@ from nx_spectralcut.runtime.prefetch import prefetch
 _MOST_UNHASHED = 2**18
 # The table fits the nearest cache, and is so empty that a collision is rare.
 _FEWEST_SLOTS, _SLOTS_PER_ENTRY = 2**10, 4
+_NO_KEYS = np.empty(0, INDEX)
 
 
 class RowTally(NamedTuple):
@@ -27,7 +28,7 @@ class RowTally(NamedTuple):
 def row_tally(label_count: int, longest_row: int) -> RowTally:
     met = np.empty(longest_row + 1, INDEX)
     if label_count <= _MOST_UNHASHED:
-        return RowTally(np.zeros(label_count), met, met[:0], None)
+        return RowTally(np.zeros(label_count), met, _NO_KEYS, None)
     slots = max(2 * _SLOTS_PER_ENTRY * longest_row, _FEWEST_SLOTS)
     return RowTally(np.zeros(slots), met, np.zeros(slots, INDEX), True)
 

@@ -9,11 +9,13 @@ import numpy as np
 from nx_spectralcut.coarsening.clustering import merging_price
 from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.coarsening.moves import NO_CUTS, NO_ZONES, singletons
+from nx_spectralcut.coarsening.objective import one_mass
+from nx_spectralcut.coarsening.sweeps import swept
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices, edgeless
 from nx_spectralcut.sharded import shards
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Entries, Shard, Sharded, from_entries, shard_count
-from nx_spectralcut.sharded.sweeps import ShardSweeper
+from nx_spectralcut.sharded.sweeps import proposer_on_shards
 from nx_spectralcut.sharded.views import view
 
 logger = logging.getLogger(__name__)
@@ -125,11 +127,10 @@ def _clusters(
     nodes = edgeless(graph.volumes)
     if spares_cuts:
         nodes = nodes._replace(degrees=graph.degrees())
-    sweeper = ShardSweeper(graph, nodes, price, rng, max(graph.node_count - fewest, 0))
-    clusters = singletons(nodes, sweeper.objective, cuts=nodes.degrees if spares_cuts else NO_CUTS)
-    for _ in range(_SWEEPS):
-        sweeper.sweep(clusters)
-    return clusters.numbered()
+    objective, proposer = one_mass(graph.volumes, price), proposer_on_shards(graph, price, rng)
+    clusters = singletons(nodes, objective, cuts=nodes.degrees if spares_cuts else NO_CUTS)
+    spare = max(graph.node_count - fewest, 0)
+    return swept(nodes, objective, clusters, proposer, most=_SWEEPS, spare=spare).numbered()
 
 
 def _merging_price(shard: Shard, volumes: Floats) -> float:

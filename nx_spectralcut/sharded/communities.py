@@ -6,6 +6,7 @@ import numpy as np
 
 from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.coarsening.objective import modularity
+from nx_spectralcut.coarsening.sweeps import swept
 from nx_spectralcut.communities.counts import least_size, merged_to, with_count
 from nx_spectralcut.communities.detection import (
     Communities,
@@ -18,7 +19,7 @@ from nx_spectralcut.communities.detection import (
 from nx_spectralcut.communities.ladder import FINE_RESOLUTION
 from nx_spectralcut.communities.model import describe_counts
 from nx_spectralcut.communities.network import Network, as_network, in_range
-from nx_spectralcut.communities.passes import as_clusters, converged
+from nx_spectralcut.communities.passes import as_clusters
 from nx_spectralcut.communities.pieces import connected
 from nx_spectralcut.communities.study import Effort, study_of
 from nx_spectralcut.graph.components import connected_components
@@ -29,7 +30,7 @@ from nx_spectralcut.sharded.coarsening import Levels, coarsen, contracted, gathe
 from nx_spectralcut.sharded.components import pieces
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Shard, Sharded, from_shards
-from nx_spectralcut.sharded.sweeps import ShardSweeper
+from nx_spectralcut.sharded.sweeps import proposer_on_shards
 
 _NODES_PER_COMMUNITY = 20
 # In modularity.
@@ -140,9 +141,9 @@ def _network(graph: Graph) -> Network:
 
 def _settled(graph: Sharded, labels: Array, resolution: float, rng: np.random.Generator) -> Array:
     network = _network(edgeless(graph.volumes)).at(resolution)
-    sweeper = ShardSweeper(graph, network.graph, network.objective.first_price, rng, len(labels))
+    proposer = proposer_on_shards(graph, network.objective.first_price, rng)
     clusters = as_clusters(network, (labels.astype(INDEX), int(labels.max()) + 1)).all_due()
-    return converged(sweeper, clusters, _SETTLED * network.total).labels
+    return swept(*network[:2], clusters, proposer, negligible=_SETTLED * network.total).labels
 
 
 def _merged(near: Graph, k: int) -> Indices:
