@@ -28,12 +28,15 @@ _FOLLOWED = 2**12
 
 
 class Scratch(NamedTuple):
-    """One thread's. The changes are by a block's own moves, and each array of them ends in a 0."""
+    """One thread's. It starts with the labels and totals as a block sees them after its own moves.
 
-    label_changes: Indices  # Bits to flip, for the block's nodes.
-    mass_changes: Floats  # For all clusters, or else for those that began in the block.
-    second_changes: Floats
-    cut_changes: Floats
+    One that is long enough is a copy. Otherwise it holds the changes to a range, and then a 0.
+    """
+
+    labels: Indices  # The changes are bits to flip, for the block's nodes.
+    masses: Floats  # The changes are to the clusters that began in the block.
+    second_masses: Floats
+    cuts: Floats
     visits: Indices
     tally: RowTally
 
@@ -71,6 +74,34 @@ def _place(offset: int, last: int) -> np.uint64:
     return np.uint64(offset) if np.uint64(offset) < np.uint64(last) else np.uint64(last)
 
 
+@subroutine
+def _begin(values: Array, seen: Array) -> None:
+    is_copy = len(seen) > len(values)
+    for place in range(len(values) if is_copy else len(seen)):
+        seen[place] = values[place] if is_copy else 0
+
+
+@subroutine
+def _label(labels: Indices, seen: Indices, node: int, first: int) -> np.uint32:
+    if len(seen) > len(labels):
+        return np.uint32(seen[np.uint32(node)])
+    return np.uint32(labels[np.uint32(node)] ^ seen[_place(node - first, len(seen) - 1)])
+
+
+@subroutine
+def _total(totals: Floats, seen: Floats, cluster: int, origin: int) -> float:
+    if len(seen) > len(totals):
+        return seen[np.uint32(cluster)]
+    return totals[np.uint32(cluster)] + seen[_place(cluster - origin, len(seen) - 1)]
+
+
+@subroutine
+def _follow(seen: Floats, source: int, target: int, leaving: float, arriving: float) -> None:
+    last = len(seen) - 1
+    shift(seen, _place(source, last), _place(target, last), leaving, arriving)
+    seen[last] = 0.0
+
+
 @kernel
 def propose(
     graph: Graph,
@@ -90,13 +121,17 @@ def propose(
     The rows of `graph` and `objective` start at the node `base`.
     """
     expect_short_loops()
-    labels, pending, flips = clusters.labels, clusters.pending, scratch.label_changes
+    labels, pending = clusters.labels, clusters.pending
     masses, seconds, cuts = clusters.masses, clusters.second_masses, clusters.cuts
     tally, sums, met = scratch.tally, scratch.tally.sums, scratch.tally.met
-    followed = len(scratch.mass_changes) - 1
     for block in range(thread, len(blocks), threads):
         first, stop, listed = blocks[block, 0], blocks[block, 1], blocks[block, 2]
-        origin = np.int64(_place(first, len(masses) - followed))
+        beyond = len(masses) + 1 - len(scratch.masses)
+        origin = 0 if beyond < 0 else first if first < beyond else beyond
+        _begin(labels, scratch.labels)
+        _begin(masses, scratch.masses)
+        _begin(seconds, scratch.second_masses)
+        _begin(cuts, scratch.cuts)
         for start in range(first, stop, len(run)):
             due = 0
             for position in range(len(run)):
@@ -123,8 +158,7 @@ def propose(
                 own = labels[node]
                 mask, count = table_mask(graph.starts[row + 1] - graph.starts[row]), 0
                 for entry in range(graph.starts[row], graph.starts[row + 1]):
-                    other = graph.neighbours[entry]
-                    label = labels[other] ^ flips[_place(other - first, len(flips) - 1)]
+                    label = _label(labels, scratch.labels, graph.neighbours[entry], first)
                     slot = met[np.uint32(count)] = claim(tally, label, mask, masses)
                     count += sums[slot] == 0.0
                     sums[slot] += graph.weights[entry]
@@ -133,23 +167,24 @@ def propose(
                 if len(pending):
                     pending[node] = ON_BORDER * (count > (left != 0.0))
                 price, second_price = unit_prices(objective, row)
-                source, mass, second = _place(own - origin, followed), objective.masses[row], 0.0
+                mass, second = objective.masses[row], 0.0
                 best_gain = left + clusters.inertia * abs(left)
-                best_gain -= price * (masses[own] + scratch.mass_changes[source] - mass)
+                best_gain -= price * (_total(masses, scratch.masses, own, origin) - mass)
                 if len(seconds):
                     second = objective.second_masses[row]
-                    others = seconds[own] + scratch.second_changes[source] - second
+                    others = _total(seconds, scratch.second_masses, own, origin) - second
                     best_gain -= second_price * others
 
                 best, joined, degree = own, left, graph.degrees[row]
                 for found in range(count):
                     slot = met[found]
                     cluster, weight, sums[slot] = release(tally, slot), sums[slot], 0.0
-                    place = _place(cluster - origin, followed)
-                    total = masses[cluster] + scratch.mass_changes[place]
+                    total = _total(masses, scratch.masses, cluster, origin)
                     gain = weight - price * total
                     if len(seconds):
-                        gain -= second_price * (seconds[cluster] + scratch.second_changes[place])
+                        gain -= second_price * _total(
+                            seconds, scratch.second_masses, cluster, origin
+                        )
                     if not (gain > best_gain and weight) or cluster == own or graph.pins[row]:
                         continue
                     # Only where chance expects a negative weight may one hold a node.
@@ -158,11 +193,10 @@ def propose(
                     if len(clusters.zones) and clusters.zones[cluster] != clusters.zones[own]:
                         continue
                     if len(cuts):
-                        cut = cuts[cluster] + scratch.cut_changes[place]
+                        cut = _total(cuts, scratch.cuts, cluster, origin)
                         joint = (cut + degree - 2.0 * weight) / (total + mass)
-                        if not (
-                            joint <= _MOST_HARM * cut / total and is_strong(graph, row, weight)
-                        ):
+                        is_harmless = joint <= _MOST_HARM * cut / total
+                        if not (is_harmless and is_strong(graph, row, weight)):
                             continue
                     best, joined, best_gain = cluster, weight, gain
                 release(tally, own_slot)
@@ -172,35 +206,25 @@ def propose(
                 moves.nodes[listed], moves.targets[listed] = node, best
                 moves.left[listed], moves.joined[listed] = left, joined
                 listed += 1
-                flips[np.uint32(node - first)], target = own ^ best, _place(best - origin, followed)
-                _follow(scratch.mass_changes, source, target, mass, mass)
+                place = node if len(scratch.labels) > len(labels) else np.uint32(node - first)
+                scratch.labels[place] ^= own ^ best
+                source, target = own - origin, best - origin
+                _follow(scratch.masses, source, target, mass, mass)
                 if len(seconds):
-                    _follow(scratch.second_changes, source, target, second, second)
+                    _follow(scratch.second_masses, source, target, second, second)
                 if len(cuts):
                     leaving, arriving = degree - 2.0 * left, degree - 2.0 * joined
-                    _follow(scratch.cut_changes, source, target, leaving, arriving)
+                    _follow(scratch.cuts, source, target, leaving, arriving)
                 if len(pending):
-                    _wake_neighbours(graph, clusters, flips, row, node, best, first, stop)
+                    _wake_neighbours(graph, clusters, scratch.labels, row, node, best, first, stop)
         blocks[block, 3] = listed
-        _clear(flips)
-        _clear(scratch.mass_changes)
-        if len(seconds):
-            _clear(scratch.second_changes)
-        if len(cuts):
-            _clear(scratch.cut_changes)
-
-
-@subroutine
-def _follow(changes: Floats, source: int, target: int, leaving: float, arriving: float) -> None:
-    shift(changes, source, target, leaving, arriving)
-    changes[len(changes) - 1] = 0.0
 
 
 @subroutine
 def _wake_neighbours(
     graph: Graph,
     clusters: Clusters,
-    flips: Indices,
+    seen: Indices,
     row: int,
     node: int,
     target: int,
@@ -211,13 +235,7 @@ def _wake_neighbours(
     expect_short_loops()
     for entry in range(graph.starts[row], graph.starts[row + 1]):
         other = graph.neighbours[entry]
-        label = clusters.labels[other] ^ flips[_place(other - first, len(flips) - 1)]
+        label = _label(clusters.labels, seen, other, first)
         mark = other + len(clusters.labels) * ((other < first) | (other >= stop))
         clusters.pending[np.uint32(node + (mark - node) * (label != target))] = DUE
     clusters.pending[node] = ON_BORDER
-
-
-@subroutine
-def _clear(values: Array) -> None:
-    for place in range(len(values)):
-        values[place] = 0
