@@ -34,7 +34,7 @@ _SAME = 0.99
 # Generations without a gain before the search ends.
 _PATIENCE = 4
 _RESTARTS = 7
-# Under limits, first cuts are tried until they have this many parts in all.
+# For balanced parts, first cuts are tried until they have this many parts in all.
 _FIRST_PARTS = 10
 _DENSE_SHARE, _LEAST_DENSE_ENTRIES = 1 / 16, 2**14
 
@@ -146,7 +146,7 @@ def _one_pass(
 ) -> Parts:
     """Coarsen, cut the coarsest graph into `k` parts, and refine on the way back."""
     size = max((8 if goal.limits_sizes else 2) * k, _LEAST_COARSE_NODES)
-    if bisects or goal.limits_sizes:
+    if bisects or goal.is_edge_cut:
         size = max(size, DENSE_NODES // 2)
     hierarchy = coarsen(graph, size, rng, growth=style.growth, hasty=style.hasty)
     # Contraction keeps the components, and they cost far less to find here.
@@ -160,7 +160,7 @@ def _first_cut(graph: Graph, k: int, goal: Goal, rng: np.random.Generator, bisec
         first = measure(graph, bisect(graph, 0.0, rng)[1].astype(INDEX), k)
     else:
         first = agglomerate(graph, k, goal)
-    if not goal.limits_sizes or k > _FIRST_PARTS // 2:
+    if not goal.is_edge_cut or k > _FIRST_PARTS // 2:
         return first
     # Merging seldom ends near the limits, and among few parts one poor boundary is the whole cut.
     loose = goal.loosened(int(graph.sizes.mean() / 3))

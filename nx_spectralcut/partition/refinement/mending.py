@@ -25,7 +25,8 @@ _MOST_COST, _MOST_EDGE_COST = 1.25, 2.0
 # Connected parts within this factor of the first cut end the search.
 _CLOSE_ENOUGH = 1.05
 # The entries that may be read to find connected parts, and then to lower their cut.
-_SWEEPS, _LEAST_READ, _READ_PER_ENTRY, _POLISHING_READ = 2000, 2**24, 20, 2**22
+_SWEEPS, _LEAST_READ, _READ_PER_ENTRY = 2000, 2**24, 20
+_LEAST_POLISHING, _POLISHING_PER_ENTRY = 2**19, 4
 # A piece that takes more entries to explore is taken for the body of its part.
 _LARGEST_BRANCH = 512
 # The temperature is in usual edges. A fine is the share of its edges that a usual node costs.
@@ -57,6 +58,7 @@ def mend(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Pa
     marks, branch = np.zeros(graph.node_count + 1, np.int64), np.empty(graph.node_count, INDEX)
     fines, budget = np.full(parts.k, _FIRST_FINE), _LEAST_READ + _READ_PER_ENTRY * graph.entry_count
     mean_weight, entries_per_size = graph.weights.mean(), graph.entry_count / parts.sizes.sum()
+    polishing = _LEAST_POLISHING + _POLISHING_PER_ENTRY * graph.entry_count
     fall = 1.0  # Until the limits are met once, no fine falls.
     for _ in range(_SWEEPS):
         checkpoint()
@@ -65,7 +67,8 @@ def mend(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Pa
             parts = measure(graph, parts.labels, parts.k)
             if goal.rank(parts) < best_rank:
                 best, best_rank = measure(graph, parts.labels.copy(), parts.k), goal.rank(parts)
-                budget, fall = min(budget, _POLISHING_READ), _FALL
+        if not goal.excess(parts):
+            budget, fall = min(budget, polishing), _FALL
         if budget < 0 or best_rank <= (0, _CLOSE_ENOUGH * cut):
             break
         limits = goal.limits(parts.sizes)
