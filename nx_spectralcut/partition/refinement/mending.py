@@ -23,7 +23,7 @@ from nx_spectralcut.runtime.threads import checkpoint
 # lowest cut really is in pieces.
 _MOST_COST, _MOST_EDGE_COST = 1.25, 2.0
 # Connected parts within this factor of the first cut end the search.
-_CLOSE_ENOUGH = 1.05
+_CLOSE_ENOUGH = 1.01
 # The entries that may be read to find connected parts, and then to lower their cut.
 _SWEEPS, _LEAST_READ, _READ_PER_ENTRY = 2000, 2**24, 20
 _LEAST_POLISHING, _POLISHING_PER_ENTRY = 2**19, 4
