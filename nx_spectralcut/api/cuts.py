@@ -185,7 +185,7 @@ def multiway_ncut(
     imbalance : float, optional
         Part i weighs at most ``(1 + imbalance) * shares[i]`` of the total. The default is 0.03.
         This argument, `node_weight` or `shares` asks for a balanced partition in METIS's terms:
-        the goal is then the least weight of edges between parts.
+        the goal is then the least weight of edges between parts, which stay connected if they can.
     shares : sequence of k numbers, optional
         Equal by default, and scaled down if they add up to more than 1. Part i of the answer is
         the one for ``shares[i]``, whatever its size.
