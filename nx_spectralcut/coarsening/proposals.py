@@ -11,7 +11,7 @@ import numpy as np
 from nx_spectralcut.coarsening.moves import DUE, ON_BORDER, Clusters, Moves, shift
 from nx_spectralcut.coarsening.objective import Objective, unit_prices
 from nx_spectralcut.graph.hashing import RowTally, claim, release, row_tally, table_mask
-from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices, Unsigned
 from nx_spectralcut.graph.tally import is_scattered, prefetch_labels, prefetch_row
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.prefetch import expect_short_loops, prefetch
@@ -69,7 +69,7 @@ def is_strong(graph: Graph, node: int, weight: float) -> bool:
 
 
 @subroutine
-def _place(offset: int, last: int) -> np.uint64:
+def _place(offset: int, last: int) -> Unsigned:
     """`offset` if it is from 0 to `last`, or else `last`. A branch would be unpredictable."""
     return np.uint64(offset) if np.uint64(offset) < np.uint64(last) else np.uint64(last)
 
@@ -82,7 +82,7 @@ def _begin(values: Array, seen: Array) -> None:
 
 
 @subroutine
-def _label(labels: Indices, seen: Indices, node: int, first: int) -> np.uint32:
+def _label(labels: Indices, seen: Indices, node: int, first: int) -> Unsigned:
     if len(seen) > len(labels):
         return np.uint32(seen[np.uint32(node)])
     return np.uint32(labels[np.uint32(node)] ^ seen[_place(node - first, len(seen) - 1)])
@@ -135,7 +135,7 @@ def propose(
         for start in range(first, stop, len(run)):
             due = 0
             for position in range(len(run)):
-                node = np.uint32(start + run[position])
+                node: Unsigned = np.uint32(start + run[position])
                 scratch.visits[np.uint32(due)] = node - base
                 if node < stop:
                     due += pending[node] & DUE if len(pending) else 1

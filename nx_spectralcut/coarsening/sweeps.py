@@ -19,7 +19,7 @@ Proposer = Callable[[Clusters], Iterable[tuple[Moves, Array]]]
 # Entries that repay waking another thread, and those beside which a task's overhead is nothing.
 _SMALLEST_TASK, _AMPLE_TASK = 2**13, 2**16
 _TINY = 256
-_MOST_SWEEPS = 32
+MOST_SWEEPS = 32
 _STEADY = 0.9
 
 
@@ -30,7 +30,7 @@ def swept(
     proposer: Proposer,
     *,
     negligible: float = 0.0,
-    most: int = _MOST_SWEEPS,
+    most: int = MOST_SWEEPS,
     spare: int = -1,
 ) -> Clusters:
     """The `clusters` after `most` sweeps, or once the weight still to be gained seems `negligible`.

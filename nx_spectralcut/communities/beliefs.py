@@ -82,7 +82,7 @@ def propagate(
         return beliefs
     model, volumes = _model(graph, parts, sample), parts.volumes.copy()
     rounds = _rounds(graph, parts.k)
-    published = Beliefs(*map(np.copy, beliefs)) if len(rounds[0]) > 1 else beliefs
+    published = Beliefs._make(each.copy() for each in beliefs) if len(rounds[0]) > 1 else beliefs
     pending, woken = np.ones(graph.node_count, np.uint8), np.zeros(graph.node_count, np.uint8)
 
     def renew(block: Array) -> tuple[float, Floats, Floats]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.coarsening.moves import DUE, EVERY_NODE, NO_CUTS, NO_ZONES, Clusters, singletons
-from nx_spectralcut.coarsening.sweeps import proposer_here, swept
+from nx_spectralcut.coarsening.sweeps import MOST_SWEEPS, proposer_here, swept
 from nx_spectralcut.communities.network import Network
 from nx_spectralcut.graph.labels import compact, looked_up
 from nx_spectralcut.graph.record import INDEX, Indices
@@ -115,10 +115,12 @@ def _refined(
 
 
 def _swept(
-    network: Network, clusters: Clusters, rng: np.random.Generator, **limits: int
+    network: Network, clusters: Clusters, rng: np.random.Generator, most: int = MOST_SWEEPS
 ) -> Clusters:
-    setting, negligible = (
-        (network.graph, network.objective, clusters),
+    graph, objective, negligible = (
+        network.graph,
+        network.objective,
         network.tolerance * network.total,
     )
-    return swept(*setting, proposer_here(*setting, rng), negligible=negligible, **limits)
+    proposer = proposer_here(graph, objective, clusters, rng)
+    return swept(graph, objective, clusters, proposer, negligible=negligible, most=most)

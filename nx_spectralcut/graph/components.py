@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from nx_spectralcut.graph.labels import members
-from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices, as_indices, row_blocks
+from nx_spectralcut.graph.record import (
+    INDEX,
+    Array,
+    Graph,
+    Indices,
+    Unsigned,
+    as_indices,
+    row_blocks,
+)
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.prefetch import exchange_if, expect_short_loops
 from nx_spectralcut.runtime.threads import map_parallel
@@ -46,7 +54,7 @@ def split_components(graph: Graph) -> Iterator[tuple[Array, Graph]]:
 
 
 @subroutine
-def _root(parents: Indices, node: int) -> int:
+def _root(parents: Indices, node: int) -> Unsigned:
     at = np.uint32(node)
     while parents[at] != at:
         parent = parents[at]
@@ -54,7 +62,7 @@ def _root(parents: Indices, node: int) -> int:
         if parents[parent] != parent:
             parents[at] = parents[parent]
         at = parents[parent]
-    return np.int64(at)  # type: ignore[return-value]
+    return np.int64(at)
 
 
 @subroutine

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.graph.record import INDEX, Floats, Indices
+from nx_spectralcut.graph.record import INDEX, Floats, Indices, Unsigned
 from nx_spectralcut.runtime.kernel import subroutine
 from nx_spectralcut.runtime.prefetch import prefetch
 
@@ -43,7 +43,7 @@ def table_mask(entries: int) -> int:
 
 
 @subroutine
-def claim(tally: RowTally, label: int, mask: int, totals: Floats) -> np.uint32:
+def claim(tally: RowTally, label: int, mask: int, totals: Floats) -> Unsigned:
     """The slot of `label`, whose place in `totals` is soon to be read."""
     if tally.is_hashed is None:
         return np.uint32(label)
@@ -57,7 +57,7 @@ def claim(tally: RowTally, label: int, mask: int, totals: Floats) -> np.uint32:
 
 
 @subroutine
-def release(tally: RowTally, slot: int) -> np.uint32:
+def release(tally: RowTally, slot: int) -> Unsigned:
     """Free a slot, and return its label. Weights that cancel list it twice, and then that is 0."""
     if tally.is_hashed is None:
         return np.uint32(slot)

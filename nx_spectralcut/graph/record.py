@@ -14,6 +14,8 @@ INDEX = np.uint32
 Indices = NDArray[np.uint32]
 Floats = NDArray[np.float64]
 Array = NDArray[Any]
+# In kernels, an integer whose width and sign are chosen for the code that they compile to.
+Unsigned = Any
 
 # Entries in a block of rows: enough to repay waking a thread, few enough for a prompt Ctrl-C.
 _SMALLEST_BLOCK = 2**16

@@ -45,4 +45,4 @@ def _propose(shard: Shard, clusters: Clusters, price: float, run: Indices) -> Mo
         one_mass(rows.volumes, price),
     )
     propose(rows, shard.first, objective, clusters, run, moves, scratch, blocks, 0, 1)
-    return Moves(*(values[: blocks[0, 3]] for values in moves))
+    return Moves._make(values[: blocks[0, 3]] for values in moves)
