@@ -9,7 +9,7 @@ from oracles import planted
 from scipy import sparse
 
 import nx_spectralcut as sc
-from nx_spectralcut.coarsening import sweeps
+from nx_spectralcut.coarsening import levels, sweeps
 from nx_spectralcut.coarsening.clustering import find_clusters
 from nx_spectralcut.coarsening.moves import singletons
 from nx_spectralcut.coarsening.objective import modularity, two_way_modularity
@@ -28,7 +28,8 @@ LARGE = [
     (rounds, "_LARGE_ENTRIES", 0),
     (hashing, "_MOST_UNHASHED", 100),
     (sweeps, "_SMALLEST_TASK", 1),
-    (labels, "_MANY", 50),
+    (labels, "MANY", 50),
+    (levels, "MANY", 50),
 ]
 GRAPHS = {
     "blocks": planted([100] * 12, 8, 3)[0],

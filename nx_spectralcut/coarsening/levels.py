@@ -10,7 +10,9 @@ from nx_spectralcut.coarsening.basins import find_basins
 from nx_spectralcut.coarsening.clustering import find_clusters
 from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.coarsening.moves import NO_ZONES
-from nx_spectralcut.graph.record import INDEX, Graph, Indices
+from nx_spectralcut.graph.labels import MANY, looked_up
+from nx_spectralcut.graph.record import INDEX, Graph, Indices, as_indices
+from nx_spectralcut.runtime.kernel import kernel
 from nx_spectralcut.runtime.progress import report_step
 from nx_spectralcut.runtime.seeds import paired
 from nx_spectralcut.runtime.threads import Item, Result, map_parallel, map_serial
@@ -43,7 +45,7 @@ class Hierarchy(NamedTuple):
 
     def ancestors(self, fine: int, coarse: int) -> Indices:
         """Map the nodes of one level to those of a coarser one."""
-        return reduce(lambda above, below: above.take(below), self.parents[fine:coarse][::-1])
+        return reduce(looked_up, self.parents[fine:coarse][::-1])
 
     def restrict(self, labels: Indices) -> Indices:
         """Carry labels that no cluster straddles from the finest graph to the coarsest."""
@@ -53,10 +55,19 @@ class Hierarchy(NamedTuple):
 
 
 def restrict(labels: Indices, parents: Indices, count: int) -> Indices:
-    """The label of each of `count` clusters, whose nodes all share one."""
+    """The label of each of `count` clusters: that of its last node, if they do not share one."""
     coarse = np.empty(count, INDEX)
-    coarse[parents] = labels
+    if len(parents) < MANY:
+        coarse[parents] = labels
+    else:
+        _restrict(as_indices(labels), as_indices(parents), coarse)
     return coarse
+
+
+@kernel
+def _restrict(labels: Indices, parents: Indices, coarse: Indices) -> None:
+    for node in range(len(parents)):
+        coarse[parents[node]] = labels[node]
 
 
 def coarsen(

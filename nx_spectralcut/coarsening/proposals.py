@@ -127,7 +127,7 @@ def propose(
     for block in range(thread, len(blocks), threads):
         first, stop, listed = blocks[block, 0], blocks[block, 1], blocks[block, 2]
         beyond = len(masses) + 1 - len(scratch.masses)
-        origin = 0 if beyond < 0 else first if first < beyond else beyond
+        origin: Unsigned = 0 if beyond < 0 else first if first < beyond else beyond
         _begin(labels, scratch.labels)
         _begin(masses, scratch.masses)
         _begin(seconds, scratch.second_masses)
@@ -155,7 +155,7 @@ def propose(
                 prefetch(graph.degrees, coming - base)
                 prefetch(graph.pins, coming - base)
 
-                own = labels[node]
+                own: Unsigned = labels[node]
                 mask, count = table_mask(graph.starts[row + 1] - graph.starts[row]), 0
                 for entry in range(graph.starts[row], graph.starts[row + 1]):
                     label = _label(labels, scratch.labels, graph.neighbours[entry], first)
@@ -178,7 +178,8 @@ def propose(
                 best, joined, degree = own, left, graph.degrees[row]
                 for found in range(count):
                     slot = met[found]
-                    cluster, weight, sums[slot] = release(tally, slot), sums[slot], 0.0
+                    cluster, weight = release(tally, slot), float(sums[slot])
+                    sums[slot] = 0.0
                     total = _total(masses, scratch.masses, cluster, origin)
                     gain = weight - price * total
                     if len(seconds):

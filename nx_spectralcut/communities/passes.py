@@ -6,7 +6,7 @@ from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.coarsening.moves import DUE, EVERY_NODE, NO_CUTS, NO_ZONES, Clusters, singletons
 from nx_spectralcut.coarsening.sweeps import MOST_SWEEPS, proposer_here, swept
 from nx_spectralcut.communities.network import Network
-from nx_spectralcut.graph.labels import compact, looked_up
+from nx_spectralcut.graph.labels import compact, looked_up, totals_by
 from nx_spectralcut.graph.record import INDEX, Indices
 from nx_spectralcut.graph.rounds import is_large
 
@@ -69,7 +69,7 @@ def as_clusters(network: Network, grouping: Grouping, zones: Indices = NO_ZONES)
     labels, count = grouping
     totals = network.objective.summed(labels, count)
     own_zones = restrict(zones, labels, count) if len(zones) else zones
-    populations = np.bincount(labels, network.graph.sizes, count).astype(INDEX)
+    populations = totals_by(labels, network.graph.sizes, count).astype(INDEX)
     return Clusters(labels, populations, *totals[:2], NO_CUTS, own_zones)
 
 

@@ -9,7 +9,7 @@ from nx_spectralcut.runtime.kernel import kernel
 from nx_spectralcut.runtime.threads import map_parallel
 
 # NumPy first widens the indices, which for fewer costs less than a kernel's call or compilation.
-_MANY = 2**16
+MANY = 2**16
 
 
 def compact(labels: Array) -> tuple[Indices, int]:
@@ -26,17 +26,18 @@ def compact(labels: Array) -> tuple[Indices, int]:
 
 def looked_up(values: Indices, places: Indices) -> Indices:
     """``values[places]``, on threads."""
-    if len(places) < _MANY:
+    if len(places) < MANY:
         return values.take(places)
-    found, step = np.empty(len(places), INDEX), max(_MANY, len(places) // 16)
+    values, places = as_indices(values), as_indices(places)
+    found, step = np.empty(len(places), INDEX), max(MANY, len(places) // 16)
     pieces = [slice(first, first + step) for first in range(0, len(places), step)]
     map_parallel(lambda piece: _look_up(values, places[piece], found[piece]), pieces)
     return found
 
 
-def totals_by(labels: Array, values: Floats, count: int) -> Floats:
+def totals_by(labels: Array, values: Array, count: int) -> Floats:
     """The sum of the `values` of each label."""
-    if len(labels) < _MANY:
+    if len(labels) < MANY:
         return np.bincount(labels, values, count)  # type: ignore[return-value]
     _add_by(as_indices(labels), values, totals := np.zeros(count))
     return totals
@@ -78,6 +79,6 @@ def _look_up(values: Indices, places: Indices, found: Indices) -> None:
 
 
 @kernel
-def _add_by(labels: Indices, values: Floats, totals: Floats) -> None:
+def _add_by(labels: Indices, values: Array, totals: Floats) -> None:
     for node in range(len(labels)):
         totals[labels[node]] += values[node]

@@ -22,7 +22,7 @@ def is_large(graph: Graph) -> bool:
     """Whether this is a large graph, or a coarse level of one."""
     if graph.entry_count < 2 * ROUNDS * _SMALLEST_BLOCK:
         return False
-    return graph.entry_count >= _LARGE_ENTRIES or int(graph.sizes.sum()) >= _LARGE_SIZE
+    return graph.entry_count >= _LARGE_ENTRIES or graph.sizes[:_LARGE_SIZE].sum() >= _LARGE_SIZE
 
 
 def sweep_blocks(graph: Graph) -> tuple[Array, int]:
