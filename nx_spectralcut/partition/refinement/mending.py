@@ -31,8 +31,8 @@ _LEAST_POLISHING, _POLISHING_PER_ENTRY = 2**19, 4
 _LARGEST_BRANCH = 512
 # The temperature is in usual edges. A fine is the share of its edges that a usual node costs.
 _TEMPERATURE, _FIRST_FINE, _LEAST_FINE, _MOST_FINE = 0.3, 0.3, 0.01, 1e9
-_CYCLES, _LAYERS, _STYLE = 2, 1.0, Style(30.0, hasty=True)
 _RISE, _FALL = 1.2, 0.97
+_CYCLES, _STYLE = 2, Style(30.0, hasty=True)
 
 
 class _Annealer(NamedTuple):
@@ -52,8 +52,8 @@ def mend(graph: Graph, parts: Parts, goal: Goal, rng: np.random.Generator) -> Pa
     excess, cut = goal.rank(best)
     best_rank = excess, cut * (_MOST_EDGE_COST if goal.is_edge_cut else _MOST_COST)
     for _ in range(_CYCLES):
-        # An excess that is many layers of nodes deep needs moves of whole clusters.
-        if goal.excess(parts) > _LAYERS * graph.sizes[parts.outside > 0].sum():
+        # An excess that outweighs all the boundaries needs moves of whole clusters.
+        if goal.excess(parts) > graph.sizes[parts.outside > 0].sum():
             parts = _without_strays(graph, cycle(graph, parts, parts.labels, goal, _STYLE, rng))
     marks, branch = np.zeros(graph.node_count + 1, np.int64), np.empty(graph.node_count, INDEX)
     fines, budget = np.full(parts.k, _FIRST_FINE), _LEAST_READ + _READ_PER_ENTRY * graph.entry_count

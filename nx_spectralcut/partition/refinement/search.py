@@ -33,6 +33,7 @@ _GREEDY_ROUNDS = 16
 _ENTRIES_PER_CALL = 2**22
 # Each round may always read this many entries, whatever the graph's size.
 _LEAST_BUDGET = 2**14
+# Larger graphs are searched in blocks. More blocks would leave fewer nodes inside them.
 _SHARED_ENTRIES, _BLOCKS = 2**19, 8
 
 
