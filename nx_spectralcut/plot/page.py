@@ -72,8 +72,8 @@ def report(
     Examples
     --------
     >>> import networkx as nx
-    >>> from nx_spectralcut.plot.page import report
-    >>> page = report(nx.karate_club_graph(), attributes="club", title="The karate club")
+    >>> from nx_spectralcut import plot
+    >>> page = plot.report(nx.karate_club_graph(), attributes="club", title="The karate club")
     >>> "Mr. Hi" in page
     True
     """
