@@ -118,7 +118,7 @@ def assert_connected(A, labels):
     # SciPy 1.11's graph routines take only 32-bit indices.
     ends = edges.row[inside].astype(np.int32), edges.col[inside].astype(np.int32)
     kept = sparse.coo_array((edges.data[inside], ends), A.shape)
-    assert sparse.csgraph.connected_components(kept, directed=False)[0] == labels.max() + 1
+    assert sparse.csgraph.connected_components(kept, directed=False)[0] == len(set(labels))
 
 
 def weighted(G, weight):

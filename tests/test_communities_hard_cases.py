@@ -233,7 +233,7 @@ def test_sparse_blocks_are_counted_on_both_sides_of_each_batch_of_vectors(count)
     ("module", "name", "value"),
     [
         (scales, "MOST_VECTORS", 4),
-        (scales, "_COMPARED_NODES", 500),
+        (stability, "_COMPARED_EACH", 16),
         (stability, "_MOST", 2**12),
         (rounds, "_LARGE_ENTRIES", 2**12),
     ],

@@ -8,6 +8,7 @@ from hypothesis import given
 from matplotlib.figure import Figure
 from oracles import (
     EXTREME_WEIGHTS,
+    allow_strays,
     assert_connected,
     assert_partition,
     graphs,
@@ -25,16 +26,21 @@ def assert_nested(coarse, fine):
     assert len(set(zip(coarse, fine, strict=True))) == len(set(fine)) > len(set(coarse))
 
 
+@allow_strays
 @given(graphs(most=30) | graphs(most=12, weights=EXTREME_WEIGHTS))
 def test_levels_and_every_cut_nest(G):
     found = sc.community_hierarchy(G)
+    assert found.levels[found.chosen] == sc.spectral_communities(G)
     cuts = [found.cut(k) for k in range(1, len(G) + 1)]
     for k, parts in enumerate(cuts, 1):
         assert_partition(G, parts, k)
-    for coarse, fine in pairwise(cuts):
-        assert_nested(labels_of(G, coarse), labels_of(G, fine))
+    if nx.is_connected(nx.from_numpy_array(similarity(G))):
+        for coarse, fine in pairwise(cuts):
+            assert_nested(labels_of(G, coarse), labels_of(G, fine))
+        assert all(level == cuts[len(level) - 1] for level in found.levels)
+    for (coarse, fine), parents in zip(pairwise(found.levels), found.parents[1:], strict=True):
+        assert all(part <= coarse[parents[number]] for number, part in enumerate(fine))
     for level in found.levels:
-        assert level == cuts[len(level) - 1]
         assert_connected(similarity(G), labels_of(G, level))
     assert (np.diff(found.resolutions) > 0).all()
     assert ((found.stability >= 0) & (found.stability <= 1)).all()

@@ -17,12 +17,12 @@ class Named(NamedTuple):
     names: Sequence[Hashable]  # What the user calls each part.
 
 
-def to_partial_labels(parts: Any, terms: Terms) -> Array:
+def to_partial_labels(parts: Any, terms: Terms) -> Named:
     """Each of the graph's nodes' parts, or -1. Nodes that the graph lacks are ignored."""
-    (nodes, labels, _), terms = read_for(parts, terms)
+    (nodes, labels, names), terms = read_for(parts, terms)
     count = len(terms.nodes)
     if (nodes is None and len(labels) == count) or (type(nodes) is list and nodes == terms.nodes):
-        return labels.astype(np.int64)
+        return Named(labels.astype(np.int64), names)
     if nodes is None and not isinstance(terms.nodes, range):
         raise InvalidPartition(
             f"there are {len(labels)} labels for {count} nodes, and nothing says whose they are; "
@@ -31,7 +31,7 @@ def to_partial_labels(parts: Any, terms: Terms) -> Array:
     placed = _placed(nodes, labels, terms)
     if count and placed.max() < 0:
         raise InvalidPartition("the partition has none of the graph's nodes")
-    return placed
+    return Named(placed, names)
 
 
 def on_shared_nodes(first: Any, second: Any) -> tuple[Named, Named]:

@@ -9,6 +9,8 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from nx_spectralcut.adapters.libraries import is_a
+from nx_spectralcut.adapters.partitions import refuse_repeats
 from nx_spectralcut.adapters.snapshot import SpectralGraph
 from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.refinement.goal import Goal
@@ -77,6 +79,8 @@ def read_constraints(
         goal = goal._replace(max_size=check_count("max_size", max_size, 1, Goal().max_size))
     if fixed is None:
         return Constraints(goal)
+    if is_a(fixed, "pandas", "Series"):
+        fixed = _without_missing(fixed)
     if not isinstance(fixed, Mapping):
         raise nx.NetworkXError(f"fixed must be a dict of nodes' labels, not {type(fixed).__name__}")
     numbers: dict[Hashable, int] = {}
@@ -88,3 +92,9 @@ def read_constraints(
     except TypeError as error:
         raise nx.NetworkXError(f"fixed must map each node to one label: {error}") from None
     return Constraints(goal, nodes, np.array(groups, np.intp))
+
+
+def _without_missing(series: Any) -> dict[Any, Any]:
+    known = series.dropna()
+    refuse_repeats(known.index)
+    return dict(known.items())

@@ -9,7 +9,7 @@ import numpy as np
 from nx_spectralcut.adapters.libraries import is_dask_table
 from nx_spectralcut.adapters.other_nodes import to_partial_labels
 from nx_spectralcut.adapters.partitions import from_labels
-from nx_spectralcut.adapters.snapshot import as_snapshot
+from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot
 from nx_spectralcut.api.arguments import (
     check_choice,
     check_k,
@@ -21,14 +21,17 @@ from nx_spectralcut.api.arguments import (
 )
 from nx_spectralcut.api.caller import warn_caller
 from nx_spectralcut.api.dispatch import dispatchable
+from nx_spectralcut.api.numbering import numbered
+from nx_spectralcut.builders.checks import looks_like_distances
 from nx_spectralcut.communities.detection import Request, find_communities
 from nx_spectralcut.communities.study import EFFORTS
 from nx_spectralcut.graph.record import INDEX
+from nx_spectralcut.graph.validation import as_csr
 from nx_spectralcut.runtime.seeds import as_generator
 
 
 class StrayNodesWarning(UserWarning):
-    """To keep to the given k, some nodes joined a community that they have no path to."""
+    """To keep to k or `min_size`, some nodes are grouped with others that they have no path to."""
 
 
 @dispatchable
@@ -49,21 +52,23 @@ def spectral_communities(
 ) -> Any:
     r"""Find the communities of `G`: connected groups that are denser than chance.
 
-    Two independent runs raise the modularity [1]_
+    Several methods propose, and one criterion judges. Two independent runs raise the
+    modularity [1]_
 
     .. math:: Q = \frac{1}{2m} \sum_{ij} \left(A_{ij} - \gamma \frac{d_i d_j}{2m}\right)
               \delta(c_i, c_j)
 
-    at ever lower resolutions :math:`\gamma`. The scale is chosen that combines a high modularity
-    with agreement between the runs. If it could be noise, the spectrum decides how many
-    communities there are, perhaps one, and where [2]_. Belief propagation in a block model then
-    gives each node its most probable community.
+    at ever lower resolutions :math:`\gamma`. The judge is the description length of a block model.
+    It decides where the runs agree on its choice, and elsewhere :math:`\gamma = 1` stands. If that
+    could be noise, the spectrum says how many communities there are, perhaps one, and where [2]_.
+    Belief propagation then gives each node its most probable community.
 
     Parameters
     ----------
     G : graph
         Any kind that `SpectralGraph` takes, or a Dask DataFrame of edges. A directed graph is
         treated as ``A + A.T``, and self-loops are ignored. Negative weights push nodes apart.
+        A full matrix of similarities or correlations is taken as it is.
     k : int, optional
         The number of communities. By default it is chosen, and is 1 for a random graph.
     resolution : float, optional
@@ -74,14 +79,16 @@ def spectral_communities(
         and divides even a random graph. ``"thorough"`` makes eight runs instead of two.
     initial : partition, optional
         An earlier answer, which may lack some nodes and have others. Its communities are kept,
-        at their own scale, unless they have clearly merged or split.
-    fixed : dict, optional
+        with their numbers, unless they have clearly merged or split. New ones get higher numbers.
+        In a list, an empty set holds the place of one that has gone.
+    fixed : dict or pandas.Series, optional
         Labels for some nodes. Nodes with the same label end together, others apart.
     min_size, max_size : int, optional
-        Limits on each community's number of nodes.
+        Limits on each community's number of nodes. Without `k`, larger ones are split and smaller
+        ones join a neighbour. Whole components under `min_size` are pooled in a last group.
     regularization : float, optional
-        Consult the eigenvectors that `spectral_embedding` gives with this regularization, and
-        with `k`, start from them. By default they are used only where the runs disagree.
+        Let the eigenvectors that `spectral_embedding` gives with this regularization propose too,
+        and with `k`, start from them. By default they are used only where moves find only noise.
     weight : hashable or None
         The edge attribute that holds the weights. A missing weight is 1.
     seed : int, random generator or None
@@ -104,7 +111,9 @@ def spectral_communities(
     Warns
     -----
     StrayNodesWarning
-        If `k` leaves some components without a community. They join the largest.
+        If `k` or `min_size` leaves some components without a community.
+    UserWarning
+        If a full matrix looks like distances.
 
     See Also
     --------
@@ -118,9 +127,9 @@ def spectral_communities(
     Without `k`, no community spans two components, and an isolated node is its own. Only `k`,
     `fixed` and the limits on size can put unconnected nodes together.
 
-    Weights far above the mean count only as their logarithm, unless modularity itself is asked
-    for, by `resolution` or ``effort="fast"``. A bipartite graph whose sides are known is compared
-    with a random bipartite one.
+    Weights far above the mean level off and full matrices are thinned, unless modularity itself is
+    asked for, by `resolution` or ``effort="fast"``. A bipartite graph whose sides are known is
+    compared with a random bipartite one.
 
     References
     ----------
@@ -152,29 +161,48 @@ def spectral_communities(
         given |= {"min_size": min_size, "max_size": max_size}
         unsupported = {name: value is not None for name, value in given.items()}
         with on_dask().reading(G, weight, "spectral_communities", progress, **unsupported) as table:
-            labels, left_over = on_dask().communities(table, request, rng)
-        _warn_of_strays(left_over, len(labels), k)
+            labels, strays, _ = on_dask().communities(table, request, rng)
+        warn_of_strays(len(strays), len(labels), k)
         return table.partition(labels)
     snapshot = as_snapshot(G, weight)
+    earlier = None if initial is None else to_partial_labels(initial, snapshot.terms)
     request = request._replace(
         k=None if k is None else check_k(k, snapshot),
         constraints=read_constraints(snapshot, fixed, min_size, max_size),
         regularization=None if regularization is None else check_regularization(regularization),
-        initial=None if initial is None else to_partial_labels(initial, snapshot.terms),
+        initial=None if earlier is None else earlier.labels,
     )
     if not len(snapshot):
         return from_labels(np.empty(0, INDEX), snapshot.terms)
     with solving("spectral_communities", progress):
-        labels, left_over = find_communities(snapshot.signed, snapshot.sides, request, rng)
-    _warn_of_strays(left_over, len(labels), k)
-    return from_labels(labels, snapshot.terms)
+        warn_of_distances(snapshot)
+        labels, strays, _ = find_communities(snapshot.signed, snapshot.sides, request, rng)
+    warn_of_strays(len(strays), len(labels), k)
+    return snapshot.terms.partition(numbered(labels, earlier, strays if k is None else None))
 
 
-def _warn_of_strays(left_over: int, node_count: int, k: int | None) -> None:
-    if left_over:
+def warn_of_distances(snapshot: SpectralGraph) -> None:
+    is_full = 2 * snapshot.signed.entry_count > len(snapshot) ** 2
+    if is_full and looks_like_distances(as_csr(snapshot.matrix.symmetric)):
         warn_caller(
-            f"{left_over:,} of the {node_count:,} nodes lie in components that are not among the "
-            f"{k} communities, and joined the largest. To avoid this, leave k out, or pass only "
-            "the large components",
-            StrayNodesWarning,
+            "the weights look like distances, but communities need similarities. Pass "
+            "np.exp(-(distances / width) ** 2), or the correlations themselves. If they are "
+            "similarities, put the largest on the diagonal, which is otherwise ignored",
+            UserWarning,
         )
+
+
+def warn_of_strays(count: int, node_count: int, k: int | None) -> None:
+    if not count:
+        return
+    fate = "are under min_size, and were pooled last. To avoid this, pass"
+    if k is not None:
+        fate = (
+            f"are not among the {k} communities, and joined the largest. "
+            "To avoid this, leave k out, or pass"
+        )
+    warn_caller(
+        f"{count:,} of the {node_count:,} nodes lie in components that {fate} only the large "
+        "components",
+        StrayNodesWarning,
+    )

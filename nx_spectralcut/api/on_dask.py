@@ -9,7 +9,7 @@ import numpy as np
 
 from nx_spectralcut.adapters.dask_tables import EdgeTable
 from nx_spectralcut.api.arguments import check_k, solving
-from nx_spectralcut.communities.detection import Request
+from nx_spectralcut.communities.detection import Communities, Request
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.sharded.communities import sharded_communities
 from nx_spectralcut.sharded.cuts import sharded_cut
@@ -43,13 +43,13 @@ def cut(
     return sharded_cut(table.sharded(), k, lambda graph: solve(graph, k), refine, rng)
 
 
-def communities(table: EdgeTable, request: Request, rng: np.random.Generator) -> tuple[Array, int]:
+def communities(table: EdgeTable, request: Request, rng: np.random.Generator) -> Communities:
     if request.k is not None:
         request = request._replace(k=check_k(request.k, table))
     return (
         sharded_communities(table.sharded(), request, rng)
         if len(table)
-        else (np.empty(0, INDEX), 0)
+        else Communities(np.empty(0, INDEX), np.empty(0, np.intp))
     )
 
 

@@ -4,65 +4,82 @@ In the labels here, k itself marks the nodes of components that are left over.
 """
 
 import math
+from collections.abc import Callable
 from functools import partial
+from itertools import product
+from operator import attrgetter
 
 import numpy as np
 
 from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.coarsening.levels import restrict
-from nx_spectralcut.communities.ladder import FINE_RESOLUTION, Level
+from nx_spectralcut.communities.judge import Verdict
+from nx_spectralcut.communities.ladder import FINE_RESOLUTION, descend
 from nx_spectralcut.communities.passes import Grouping, improve
 from nx_spectralcut.communities.pieces import pieces
-from nx_spectralcut.communities.scales import find_scales, from_vectors, outdoes, shared_cores
-from nx_spectralcut.communities.spectral import regularised_vectors
+from nx_spectralcut.communities.scales import CLEARLY, shared_cores
+from nx_spectralcut.communities.spectral import MOST_VECTORS, from_vectors, leading_vectors
 from nx_spectralcut.communities.study import Study
+from nx_spectralcut.communities.survey import Level, Survey
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.labels import compact, overlay_cells
 from nx_spectralcut.graph.parts import measure
-from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
+from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.graph.support import support
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import merge_down
 
 # A community with less than this share of the mean size is a crumb, unless it stands by itself.
 CRUMB = 0.15
-_MORE_CANDIDATES = 3
+_MORE_CANDIDATES = 2
 # Where the levels may be noise, beliefs take this many times as long to settle.
 _PATIENCE = 3
 
 
-def with_count(
-    study: Study, k: int, start: Grouping | None, regularization: float | None
-) -> Indices:
-    """The labels. They continue `start`, if that has enough communities."""
+def with_count(study: Study, k: int, own: Grouping, found: Survey) -> Indices:
+    """The likeliest labels that can be made of a network's `own` communities, or of its levels."""
     graph = study.graph
-    if np.count_nonzero(graph.degrees) <= k:
+    if np.count_nonzero(graph.volumes) <= k:
         singles = np.full(graph.node_count, k, INDEX)
-        singles[np.lexsort((graph.degrees == 0, -graph.sizes.astype(int)))[:k]] = np.arange(k)
+        singles[np.lexsort((graph.volumes == 0, -graph.sizes.astype(int)))[:k]] = np.arange(k)
         return singles
     count, components = connected_components(graph)
     least = least_size(np.bincount(components, graph.sizes).astype(int), k)
     if k == 1:
         return merged_to(graph, (components, count), k, least)
-    if start:
-        # What the user has as a community is no crumb, however small.
-        smallest = np.sort(_sizes(graph, start[0]))[-min(k, start[1])]
-        if (
-            labels := _connected(graph, start[0], k, max(min(least, int(smallest)), 2))
-        ) is not None:
-            return labels
-    if regularization is not None:
-        vectors = regularised_vectors(graph, k, regularization, study.rng)
-        if (labels := _from_vectors(study, vectors, k, least)) is not None:
-            return labels
-    scales = find_scales(study, k, finest=max(FINE_RESOLUTION, k))
-    level = _from_levels(study, scales.levels, k, least, _PATIENCE if scales.spectrum else 1)
-    standing, vectors = scales.spectrum or (0, np.empty((0, 0)))
-    if max(standing, k) < vectors.shape[1]:
-        labels = _from_vectors(study, vectors[:, :k], k, least)
-        if labels is not None and outdoes(study, compact(labels), level):
-            return labels
-    return level.labels
+    levels = _with_enough(graph, found.levels, k, least)
+    if found.levels and not levels and k > FINE_RESOLUTION:
+        finer = [Level(rung.grouping, rung.resolution, 0.0) for rung in descend(study, 1, k).rungs]
+        levels = _with_enough(graph, finer, k, least)
+    levels = levels[-study.effort.runs - _MORE_CANDIDATES :]
+    sources = [own, *(level.grouping for level in levels)]
+    # What is a community without k may be one with it, however small.
+    smallest = int(np.sort(_sizes(graph, own[0]))[-min(k, own[1])])
+    proposals = _reduced(study, sources, k, {least, min(least, max(smallest, 2))})
+    if (whole := _connected(graph, components, k, 2)) is not None:
+        proposals.append(study.judge(compact(whole)).logged("the components"))
+    if found.scale.is_faint and k < MOST_VECTORS:
+        vectors = leading_vectors(study.network, k, k + 1, study.rng).vectors[:, :k]
+        proposals += _reduced(study, [from_vectors(study, vectors)], k, {least})
+    if not proposals:
+        return merged_to(graph, _even_clusters(graph, k), k, least)
+    # Any run would find components again, but not its patches of a cloud of points.
+    best = max(proposals, key=lambda each: each.evidence * CLEARLY**each.cuts_nothing)
+    if not levels or best.cuts_nothing:
+        return best.grouping[0]
+    network = study.network.at(levels[-1].resolution)
+    for _ in range(study.effort.cycles):
+        moved = _kept_to(graph, best.grouping, k, least, partial(improve, network, rng=study.rng))
+        best = max(best, study.judge(moved).logged("refinement"), key=attrgetter("evidence"))
+    patience = _PATIENCE if found.scale.is_faint else 1
+    return _kept_to(graph, best.grouping, k, least, partial(study.likeliest, patience=patience))[0]
+
+
+def with_leftovers(labels: Indices, k: int) -> tuple[Indices, Array]:
+    """The nodes that are labelled `k` join the largest community. Also return those nodes."""
+    strays = np.flatnonzero(labels == k)
+    labels[strays] = np.bincount(labels)[:k].argmax()
+    return labels, strays
 
 
 def least_size(component_sizes: Array, k: int) -> int:
@@ -100,42 +117,30 @@ def merged(clusters: Graph, k: int, goal: Goal) -> Indices:
     ).labels
 
 
-def _from_levels(study: Study, levels: list[Level], k: int, least: int, patience: int) -> Level:
-    """Of the coarsest levels that can be merged to `k` sizeable communities, the most typical."""
-    graph = study.graph
-    sizes = [_sizes(graph, level.labels) for level in levels]
-    enough = [level for level, own in zip(levels, sizes, strict=True) if (own >= least).sum() >= k]
-    found = _all_reduced(study, enough[-study.effort.runs - _MORE_CANDIDATES :], k, least)
-    if found:
-        crossings = np.array([study.sample.crossing(level.labels) for level in found])
-        agreements = [study.sample.agreement(crossings, own).mean() for own in crossings]
-        best = found[np.argmax(np.multiply(agreements, [level.modularity for level in found]))]
-    else:
-        best = _from_finest(study, levels[0], k, least)
+def _with_enough(graph: Graph, levels: list[Level], k: int, least: int) -> list[Level]:
+    return [each for each in levels if (_sizes(graph, each.grouping[0]) >= least).sum() >= k]
 
-    exact = [
-        (level, smallest)
-        for level, own in zip(levels, sizes, strict=True)
-        if level.stable_modularity > best.stable_modularity
-        and 0 < (smallest := _smallest_of_exactly(graph, level, own, k)) < least
-    ]
-    if exact:
-        level, smallest = max(exact, key=lambda pair: pair[0].stable_modularity)
-        best = max(
-            [best, *_all_reduced(study, [level], k, smallest)],
-            key=lambda each: each.stable_modularity,
-        )
 
-    least = min(least, int(np.bincount(best.labels)[:k].min()))
-    network = study.network.at(enough[-1].resolution if enough else best.resolution)
-    cycles = [partial(improve, network, rng=study.rng)] * study.effort.cycles * (not exact)
-    for step in [*cycles, partial(study.likeliest, patience=patience)]:
-        moved = step(best.grouping)[0]
-        if (labels := _connected(graph, moved, k, least)) is None:
-            labels = _connected(graph, _restored(graph, moved, best.labels, least), k, least)
+def _reduced(study: Study, sources: list[Grouping], k: int, floors: set[int]) -> list[Verdict]:
+    """Each source merged to `k` above each floor, on the graph of the cores that they all share."""
+    cores, count = pieces(study.graph, shared_cores([labels for labels, _ in sources]))
+    judge, verdicts = study.judge.contracted(cores, count), []
+    for source, least in product(sources, sorted(floors)):
+        labels = _connected(judge.layers[0].graph, restrict(source[0], cores, count), k, least)
         if labels is not None:
-            best = best._replace(labels=labels, k=int(labels.max()) + 1)
-    return best
+            verdict = judge((labels, int(labels.max()) + 1)).logged(f"merging {source[1]}")
+            verdicts.append(verdict._replace(grouping=(labels.take(cores), verdict.k)))
+    return verdicts
+
+
+def _kept_to(
+    graph: Graph, before: Grouping, k: int, least: int, step: Callable[[Grouping], Grouping]
+) -> Grouping:
+    """A step that may dissolve communities, with as many of those restored as `k` needs."""
+    moved, least = step(before)[0], min(least, int(_sizes(graph, before[0])[:k].min()))
+    if (labels := _connected(graph, moved, k, least)) is None:
+        labels = _connected(graph, _restored(graph, moved, before[0], least), k, least)
+    return before if labels is None else (labels, int(labels.max()) + 1)
 
 
 def _restored(graph: Graph, labels: Indices, before: Indices, least: int) -> Indices:
@@ -148,43 +153,8 @@ def _restored(graph: Graph, labels: Indices, before: Indices, least: int) -> Ind
     return compact(np.where(lives_on, parts, before + np.int64(count)))[0]
 
 
-def _all_reduced(study: Study, levels: list[Level], k: int, least: int) -> list[Level]:
-    """The levels merged to `k`. That is quicker on the graph of the cores that they share."""
-    if not levels:
-        return []
-    cores, count = pieces(study.graph, shared_cores([level.labels for level in levels]))
-    network = study.network.contracted(cores, count)
-    graph = contract(study.graph, cores, count) if network.is_signed else network.graph
-    found = []
-    for level in levels:
-        if (
-            labels := _connected(graph, restrict(level.labels, cores, count), k, least)
-        ) is not None:
-            total = int(labels.max()) + 1
-            found.append(
-                Level(
-                    level.resolution,
-                    labels.take(cores),
-                    total,
-                    network.quality_of((labels, total)),
-                    level.stability,
-                )
-            )
-    return found
-
-
-def _from_finest(study: Study, level: Level, k: int, least: int) -> Level:
-    """For a `k` that no level reaches, as in a clique or a star."""
-    graph = study.graph
-    labels = merged_to(graph, pieces(graph, level.labels), k, least)
-    if np.bincount(labels, minlength=k)[:k].min() < least:
-        labels = merged_to(graph, _even_clusters(graph, k), k, least)
-    count = int(labels.max()) + 1
-    return Level(level.resolution, labels, count, study.modularity((labels, count)))
-
-
 def _even_clusters(graph: Graph, k: int) -> Grouping:
-    """Connected clusters of the linked nodes, halved in number until `k` is near.
+    """For a `k` that no level reaches, as in a clique: clusters, halved in number until near it.
 
     Merging in one go would grow one cluster and leave single nodes, as all are equally near.
     """
@@ -201,24 +171,6 @@ def _even_clusters(graph: Graph, k: int) -> Grouping:
         graph.node_count - inner.graph.node_count
     )
     return labels, int(labels.max()) + 1
-
-
-def _smallest_of_exactly(graph: Graph, level: Level, sizes: Array, k: int) -> int:
-    """The size of the `k`-th community, if just the `k` largest have more edges than nodes."""
-    if level.k < k:
-        return 0
-    is_solid = np.bincount(level.labels, np.diff(graph.starts)) > 2 * sizes
-    smallest = int(sizes[is_solid].min(initial=graph.node_count))
-    return smallest if is_solid.sum() == k == (sizes >= smallest).sum() else 0
-
-
-def _from_vectors(study: Study, vectors: Floats, k: int, least: int) -> Indices | None:
-    labels, count = from_vectors(study, vectors)
-    # What the eigenvectors single out is no crumb, however small.
-    sizes = np.sort(_sizes(study.graph, pieces(study.graph, labels)[0]))
-    if count < k or sizes[-k] < min(least, 3):
-        return None
-    return _connected(study.graph, labels, k, min(least, max(int(sizes[-k]), 1)))
 
 
 def _sizes(graph: Graph, labels: Indices) -> Array:

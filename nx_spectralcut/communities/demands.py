@@ -6,44 +6,82 @@ Communities are found without them first, so a demand that they already meet can
 import numpy as np
 
 from nx_spectralcut.coarsening.contraction import contract
+from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.communities.counts import merged
+from nx_spectralcut.communities.limits import subdivided, without_small
+from nx_spectralcut.communities.network import network_of
 from nx_spectralcut.communities.passes import gather
 from nx_spectralcut.communities.study import Study
+from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.parts import measure
 from nx_spectralcut.graph.ranges import row_entries
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
 from nx_spectralcut.partition.constraints import Constraints
+from nx_spectralcut.partition.conventions import with_token_volumes
 from nx_spectralcut.partition.refinement.balancing import balance
+from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.merging import pack
 
-# The volume that stands in for none, as a share of the smallest.
-_TOKEN_VOLUME = 1e-6
 _MOST_DOUBLINGS = 12
 
 
 def meeting(
-    study: Study, labels: Indices, constraints: Constraints, *, keep_count: bool
+    study: Study,
+    labels: Indices,
+    strays: Array,
+    constraints: Constraints,
+    k: int | None,
+    guide: Array | None,
+) -> tuple[Indices, Array]:
+    """The labels, and the nodes that have no community. Splits follow the earlier `guide`."""
+    graph, goal, rng = study.graph, constraints.goal, study.rng
+    if not constraints._replace(goal=Goal()).allow(measure(graph, *compact(labels))):
+        labels = _keeping_fixed(study, labels, constraints, k)
+    if not goal.excess(measure(graph, *compact(labels))):
+        return labels, strays
+    if k is not None:
+        return _regrouped(graph, labels, constraints, k, rng), strays
+
+    components = connected_components(graph)[1]
+    sizes = np.bincount(components)
+    is_pooled = sizes < goal.min_size
+    is_pooled[components[constraints.fixed_nodes]] = False
+    # No component is split, and a pool is closed while the next would still fit.
+    pooled = sizes * is_pooled
+    pools = (np.cumsum(pooled) - pooled) // (goal.max_size - goal.min_size + 2)
+
+    def solve(pinned: Graph, parents: Indices) -> Indices:
+        count = pinned.node_count
+        found = compact(restrict(labels, parents, count))[0]
+        own = None if guide is None else restrict(guide + 1, parents, count).astype(int) - 1
+        while (finer := subdivided(pinned, found, goal.max_size, own, rng)) is not None:
+            found = finer
+        return without_small(pinned, found, goal)
+
+    is_stray = is_pooled[components]
+    found = constraints.solve(graph, solve)
+    labels, count = compact(np.where(is_stray, pools[components] + len(labels), found))
+    if goal.excess(measure(graph, labels, count)):
+        # A pool is too small itself, or the two limits leave no room for connected communities.
+        labels = _regrouped(graph, labels, constraints, None, rng)
+    return labels, np.flatnonzero(is_stray)
+
+
+def _keeping_fixed(
+    study: Study, labels: Indices, constraints: Constraints, k: int | None
 ) -> Indices:
-    count = int(labels.max()) + 1
-    if constraints.allow(measure(study.graph, labels, count)):
-        return labels
-    pins = np.zeros(len(labels), INDEX)
-    pins[constraints.fixed_nodes] = 1
-    study = study._replace(graph=study.graph._replace(pins=pins))
-    if len(constraints.fixed_nodes):
-        # Either some fixed nodes were misplaced, or a community must be divided between them.
-        options = [_regrouped(study, labels, constraints, keep_count, limited=False)]
-        if (moved := _rehomed(study.graph, labels, constraints, keep_count)) is not None:
-            options.insert(0, moved)
-        for position, option in enumerate(options):
-            grouping = compact(option)
-            likeliest = study.likeliest(grouping)
-            options[position] = likeliest[0] if likeliest[1] == grouping[1] else grouping[0]
-        labels = max(options, key=lambda option: study.describe(compact(option)).saved)
-    if constraints.goal.excess(measure(study.graph, *compact(labels))):
-        labels = _regrouped(study, labels, constraints, keep_count, limited=True)
-    return labels
+    """Either some fixed nodes were misplaced, or a community must be divided between them."""
+    graph, pinned = study.graph, _pinned(study.network.graph, constraints)
+    study = study._replace(network=study.network._replace(graph=pinned))
+    options = [_regrouped(graph, labels, constraints._replace(goal=Goal()), k, study.rng)]
+    if (moved := _rehomed(graph, labels, constraints, k is not None)) is not None:
+        options.insert(0, moved)
+    verdicts = []
+    for grouping in map(compact, options):
+        likeliest = study.likeliest(grouping)
+        verdicts.append(study.judge(likeliest if likeliest[1] == grouping[1] else grouping))
+    return max(verdicts, key=lambda verdict: verdict.saved).grouping[0]
 
 
 def _rehomed(
@@ -74,16 +112,16 @@ def _rehomed(
 
 
 def _regrouped(
-    study: Study, labels: Indices, constraints: Constraints, keep_count: bool, *, limited: bool
+    graph: Graph, labels: Indices, constraints: Constraints, k: int | None, rng: np.random.Generator
 ) -> Indices:
     """Break up the communities that offend, and merge the fragments as the demands allow."""
-    graph, goal = _with_volumes(study.graph), constraints.goal if limited else Constraints().goal
+    graph = _pinned(graph, constraints)
+    network, graph, goal = network_of(graph, None), with_token_volumes(graph), constraints.goal
     nodes, groups, sizes = constraints.fixed_nodes, constraints.fixed_groups, np.bincount(labels)
     hosts = np.unique(groups * len(sizes) + labels[nodes]) % len(sizes)
     needs = np.maximum(np.bincount(hosts, minlength=len(sizes)), -(-sizes // goal.max_size))
-    k = len(sizes)
-    if not keep_count:
-        feasible = constraints._replace(goal=goal).feasible_counts(len(labels))
+    if k is None:
+        feasible = constraints.feasible_counts(len(labels))
         k = min(max(int(needs[sizes >= goal.min_size].sum()), feasible[0]), feasible[-1])
 
     def with_groups(clusters: Array) -> tuple[Indices, int]:
@@ -97,7 +135,7 @@ def _regrouped(
     volumes = np.bincount(labels, graph.volumes)
     resolution = volumes.sum() / volumes[offends].max(initial=volumes.min())
     for doubling in range(_MOST_DOUBLINGS):
-        cores, _ = gather(study.network.at(resolution * 2**doubling), study.rng, labels)
+        cores, _ = gather(network.at(resolution * 2**doubling), rng, labels)
         cores, count = compact(np.where(offends[labels], cores + INDEX(len(sizes)), labels))
         if count >= max(k, needs.sum()) and np.bincount(cores).max() <= goal.max_size:
             break
@@ -116,7 +154,7 @@ def _regrouped(
     return labels
 
 
-def _with_volumes(graph: Graph) -> Graph:
-    """Merging and balancing divide by volumes, which isolated nodes lack."""
-    token = _TOKEN_VOLUME * graph.volumes.min(where=graph.volumes > 0, initial=1.0)
-    return graph._replace(volumes=np.maximum(graph.volumes, token))
+def _pinned(graph: Graph, constraints: Constraints) -> Graph:
+    pins = np.zeros(graph.node_count, INDEX)
+    pins[constraints.fixed_nodes] = 1
+    return graph._replace(pins=pins)

@@ -1,191 +1,130 @@
-"""A network's communities at every scale, and how stable each scale is.
+"""A network's communities at every scale, as modularity proposes them.
 
-Two independent runs lower the resolution in turns, each merging its own clusters and settling the
+Independent runs lower the resolution in turns, each merging its own clusters and settling the
 nodes again. Neighbouring levels thus come from different runs at different resolutions, and they
 agree only where the network, not chance or the resolution, decides the answer.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from nx_spectralcut.coarsening.levels import map_runs
+from nx_spectralcut.communities.judge import Verdict
 from nx_spectralcut.communities.network import Network
 from nx_spectralcut.communities.passes import Grouping, climb, gather, improve, settle
-from nx_spectralcut.communities.stability import EdgeSample
+from nx_spectralcut.communities.stability import agreement
+from nx_spectralcut.communities.study import Study
 from nx_spectralcut.graph.ranges import row_entries
-from nx_spectralcut.graph.record import Indices
+from nx_spectralcut.graph.record import INDEX
 from nx_spectralcut.runtime.progress import report_step
 
 # Each run halves the resolution from here down. Above, where little is decided, it quarters it.
 FINE_RESOLUTION = 8.0
-# Below this, a level's clusters are broken up and formed again. Merged from much finer ones, they
-# would keep those ones' boundaries, which single nodes cannot shift unless there are few.
-_COARSE_RESOLUTION, _FEW_NODES = 0.8, 100
 # Each step of a run lowers the resolution, so this bounds only runs on absurd ranges of weight.
 _MOST_LEVELS = 40
 _SAMPLED_CLUSTERS = 64
-_MOST_CYCLES = 8
-# In modularity: more than the luck of a run.
-_CLEARLY = 0.03
-# A level with less than this share of the best one's modularity is hardly ever chosen.
+# Moves gain nothing worth their time where less than this share of the weight is cut.
+_HARDLY_CUT = 0.03
+# A run ends where both modularity and the judge give less than this share of their best.
 _HOPELESS = 0.85
 # The next level goes on from each, and the chosen one is refined, so none need settle closely.
 _TOLERANCE = 1e-2
-# Less than this is rounding error.
-NO_MODULARITY = 1e-9
 
 
-class Level(NamedTuple):
+class Rung(NamedTuple):
     resolution: float
-    labels: Indices
-    k: int
+    verdict: Verdict
     modularity: float  # At resolution 1.
     stability: float = 0.0
 
     @property
     def grouping(self) -> Grouping:
-        return self.labels, self.k
-
-    @property
-    def stable_modularity(self) -> float:
-        """What is left of the modularity if the share that other runs do not find is noise."""
-        return self.modularity * self.stability
-
-    @property
-    def merit(self) -> float:
-        """Modularity, less up to 29% for instability. Stability decides only among near equals."""
-        return self.modularity / (2 - self.stability) ** 0.5
+        return self.verdict.grouping
 
 
-def ladder(
-    network: Network,
-    sample: EdgeSample,
-    rng: np.random.Generator,
-    *,
-    runs: int = 2,
-    finest: float = FINE_RESOLUTION,
-    fewest: int | None = None,
-) -> list[Level]:
-    """The levels, finest first, from clusters formed at the resolution `finest`.
+class Ladder(NamedTuple):
+    runs: list[list[Rung]]
+    rungs: list[Rung]  # Of all the runs, finest first.
 
-    They end where at most `fewest` clusters can still merge or, without it, where modularity has
-    fallen far from its peak.
-    """
+    def nearest(self, resolution: float) -> int:
+        return int(np.argmin([abs(math.log(rung.resolution / resolution)) for rung in self.rungs]))
 
-    rough = network._replace(tolerance=_TOLERANCE)
 
-    def run(offset: float, own_rng: np.random.Generator) -> list[tuple[float, Level]]:
-        return list(_descend(rough, finest, offset, fewest, own_rng))
+def descend(study: Study, usual: float, finest: float = FINE_RESOLUTION) -> Ladder:
+    """The ladder, from clusters that form at the resolution `finest` to below the `usual` one."""
+    count = max(study.effort.runs, 2)
 
-    found = map_runs(network.graph, run, (np.arange(runs) / runs).tolist(), rng)
-    # A run that ended early keeps its last level, so that neighbours always differ in their run.
-    lowest = min(steps[-1][0] for steps in found)
-    for steps in found:
-        while (resolution := steps[-1][0] / 2) > lowest:
-            steps.append((resolution, steps[-1][1]._replace(resolution=resolution)))
-    steps = sorted((step for each in found for step in each), key=lambda step: -step[0])
-    levels = [level for _, level in steps]
-    crossings = np.array([sample.crossing(level.labels) for level in levels])
-    # Levels are compared half a halving apart, however many runs there are.
-    apart = max(runs // 2, 1)
-    agreements = sample.agreement(crossings[apart:], crossings[:-apart])
-    ends = np.pad(agreements, apart, "symmetric") if len(agreements) else np.ones(2 * apart)
+    def run(offset: float, rng: np.random.Generator) -> list[Rung]:
+        return list(_run(study._replace(rng=rng), usual, finest, offset))
+
+    runs = map_runs(study.graph, run, (np.arange(count) / count).tolist(), study.rng)
+    # A run that ended early keeps its last rung, so that neighbours always differ in their run.
+    lowest = min(run[-1].resolution for run in runs)
+    padded = [run[1:] for run in runs]
+    for rungs in padded:
+        while rungs[-1].resolution / 2 > lowest:
+            rungs.append(rungs[-1]._replace(resolution=rungs[-1].resolution / 2))
+    rungs = sorted((rung for run in padded for rung in run), key=lambda rung: -rung.resolution)
+    firsts = sorted((run[0] for run in runs), key=lambda rung: -rung.resolution)
+    rungs = [*firsts, *rungs]
+    for rung in rungs:
+        rung.verdict.logged(f"modularity at {rung.resolution:.3g}")
+    # Rungs are compared half a halving apart, however many runs there are.
+    apart = count // 2
+    pairs = zip(rungs[apart:], rungs, strict=False)
+    ends = np.pad([agreement(a.grouping, b.grouping) for a, b in pairs], apart, "symmetric")
     stabilities = ((ends[apart:] + ends[:-apart]) / 2).tolist()
-    return [Level(*level[:4], each) for level, each in zip(levels, stabilities, strict=True)]
+    return Ladder(runs, [Rung(*a[:3], b) for a, b in zip(rungs, stabilities, strict=True)])
 
 
-def grown(network: Network, level: Level, rng: np.random.Generator) -> Level:
-    """The level after as many cycles of refinement as gain."""
-    for _ in range(_MOST_CYCLES):
-        before, level = level, _improved(network, level, level.resolution, rng)
-        if level.modularity < before.modularity + _TOLERANCE:
-            break
-    return level
-
-
-def retrace(network: Network, levels: list[Level], best: int, rng: np.random.Generator) -> bool:
-    """Form the finer levels again from the `best`, if the runs have lagged behind the resolution.
-
-    Faint communities grow out of noise only at a low resolution, where some fuse. The sign is a
-    level that the next one beats at its own resolution. Return whether there was one.
-    """
-
-    def is_beaten(rung: Level, by: Level) -> bool:
-        own, other = (
-            level.modularity - (rung.resolution - 1) * _by_chance(network, level)
-            for level in (rung, by)
-        )
-        return other > own + _CLEARLY
-
-    rungs = (at for at in reversed(range(best)) if levels[at].resolution <= FINE_RESOLUTION)
-    lagging = next((at for at in rungs if is_beaten(levels[at], levels[at + 1])), None)
-    if lagging is None:
-        return False
-    level = levels[best]
-    for position in reversed(range(best)):
-        level = _improved(network, level, levels[position].resolution, rng)
-        if is_beaten(levels[position], level):
-            levels[position] = level
-        elif position < lagging:
-            break
-    return True
-
-
-def _by_chance(network: Network, level: Level) -> float:
-    return float(network.objective.summed(*level.grouping).within().sum()) / network.total
-
-
-def _improved(network: Network, level: Level, resolution: float, rng: np.random.Generator) -> Level:
-    grouping = improve(network.at(resolution), level.grouping, rng, splits=True)
-    return Level(resolution, *grouping, network.quality_of(grouping), level.stability)
-
-
-def _descend(
-    network: Network, finest: float, offset: float, fewest: int | None, rng: np.random.Generator
-) -> Iterator[tuple[float, Level]]:
-    """One run's levels, each after a key that interleaves them with those of other runs."""
+def _run(study: Study, usual: float, finest: float, offset: float) -> Iterator[Rung]:
+    network, rng = study.network._replace(tolerance=_TOLERANCE), study.rng
     resolution = finest * 2**offset
     labels, count = gather(network.at(resolution), rng)
     coarse = network.contracted(labels, count)
     # In a large graph these clusters are far finer than their resolution allows.
     merging = merging_resolution(coarse)
-    level = best = Level(max(2 * merging, resolution), labels, count, coarse.quality())
-    yield 2.0**64 * resolution, level
+    verdict = _verdict(study, (labels, count), coarse)
+    yield Rung(max(2 * merging, resolution), verdict, coarse.quality())
     above = finest * 4 ** (np.arange(_MOST_LEVELS // 2) + offset)[::-1]
     below = finest * 2 ** (offset - np.arange(1, _MOST_LEVELS))
+    best = np.array([coarse.quality(), verdict.saved])
     for resolution in [*above[4 * above < merging].tolist(), *below.tolist()]:
         merged, remaining = climb(coarse.at(resolution), rng)
-        # Small clusters are nearly as costly to settle as to form, and gain little. Nor can moves
-        # gain much where hardly any weight is cut, as in a road map.
-        is_cut = np.abs(coarse.graph.weights).sum() > _CLEARLY * network.total
-        if remaining < count and (resolution >= finest or not is_cut):
-            labels, count, coarse = (
-                merged.take(labels),
-                remaining,
-                coarse.contracted(merged, remaining),
-            )
-        elif remaining < count:
-            step = (
-                improve if resolution < _COARSE_RESOLUTION and len(labels) > _FEW_NODES else settle
-            )
-            labels, count = step(network.at(resolution), (merged.take(labels), remaining), rng)
-            coarse = network.contracted(labels, count)
-        level = Level(resolution, labels, count, coarse.quality())
-        yield resolution, level
+        if remaining < count:
+            labels, count = merged.take(labels), remaining
+            is_cut = np.abs(coarse.graph.weights).sum() > _HARDLY_CUT * network.total
+            # Small clusters are nearly as costly to settle as to form, and gain little.
+            if resolution < finest and is_cut:
+                # Large ones keep the boundaries of finer ones, which single nodes cannot shift.
+                step = improve if resolution < 1 else settle
+                labels, count = step(network.at(resolution), (labels, count), rng)
+                coarse = network.contracted(labels, count)
+            else:
+                coarse = coarse.contracted(merged, count)
+            verdict = _verdict(study, (labels, count), coarse)
+        scores = coarse.quality(), verdict.saved
+        yield Rung(resolution, verdict, scores[0])
         report_step("scales")
-        best = max(best, level, key=lambda each: each.modularity)
-        if resolution <= 1 and _is_last(coarse, level, best, fewest):
+        is_hopeless = (scores < _HOPELESS * best).all()
+        if (resolution <= usual and is_hopeless) or (resolution <= 1 and not _can_merge(coarse)):
             break
+        best = np.maximum(best, scores)
 
 
-def _is_last(coarse: Network, level: Level, best: Level, fewest: int | None) -> bool:
-    if not coarse.graph.weights.max(initial=0.0) > 0:
-        return True
-    if level.modularity > _HOPELESS * best.modularity or best.modularity < NO_MODULARITY:
-        return False
-    return fewest is None or int(np.count_nonzero(coarse.graph.degrees)) <= fewest
+def _can_merge(network: Network) -> bool:
+    return bool(network.graph.weights.max(initial=0.0) > 0)
+
+
+def _verdict(study: Study, grouping: Grouping, coarse: Network) -> Verdict:
+    """Unless the judge has weights of its own, the `coarse` network has added up all it needs."""
+    if study.judge.layers[0] is not study.network:
+        return study.judge(grouping)
+    singles = np.arange(grouping[1], dtype=INDEX), grouping[1]
+    return study.judge._replace(layers=[coarse])(singles)._replace(grouping=grouping)
 
 
 def merging_resolution(network: Network) -> float:

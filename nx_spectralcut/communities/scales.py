@@ -1,176 +1,162 @@
-"""The driver: a network's levels, the one that deserves to be chosen, and its refinement."""
+"""The choice among the proposals, when the number of communities is not given.
+
+The judge decides wherever independent runs bear it out. A real network has structure at every
+scale, of which no block model is true. There the judge wavers, and prefers too fine a scale, so
+modularity's own answer stands.
+"""
 
 import logging
 from functools import reduce
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.communities.ladder import (
-    FINE_RESOLUTION,
-    NO_MODULARITY,
-    Level,
-    grown,
-    ladder,
-    retrace,
-)
-from nx_spectralcut.communities.model import Description
+from nx_spectralcut.communities.judge import Judge, Verdict
+from nx_spectralcut.communities.ladder import Ladder, Rung
+from nx_spectralcut.communities.network import by_zone
 from nx_spectralcut.communities.passes import Grouping, climb, improve
-from nx_spectralcut.communities.spectral import (
-    Spectrum,
-    cluster_rows,
-    leading_vectors,
-    regularised_vectors,
-)
+from nx_spectralcut.communities.pieces import connected
+from nx_spectralcut.communities.spectral import MOST_VECTORS, from_vectors, leading_vectors
+from nx_spectralcut.communities.stability import agreement
 from nx_spectralcut.communities.study import Study
-from nx_spectralcut.graph.labels import compact, overlay
-from nx_spectralcut.graph.record import INDEX, Floats, Indices
-from nx_spectralcut.quality.information import adjusted_mutual_information
+from nx_spectralcut.graph.labels import overlay
+from nx_spectralcut.graph.record import INDEX, Indices
 
 logger = logging.getLogger(__name__)
 
-# Runs on a random graph agree less than this, in adjusted mutual information.
-_REPRODUCIBLE = 0.78
-# In nats: odds of 20 to 1. Only in a tiny graph does that decide anything.
-_BENEFIT_OF_DOUBT = 3.0
-# Runs this stable have nothing left to find.
-_AGREED = 0.98
-# With few nodes of each community, a sample would understate the agreement.
-_COMPARED_NODES, _COMPARED_EACH = 2**14, 32
-# Past this many, eigenvectors cost more than they add: with so many communities, an edge inside
-# one is strong evidence, and moves find them.
-MOST_VECTORS = 54
-_MOST_ROUNDS = 3
-# A finer level is preferred if it has nearly the modularity, and leaves far less of the weights'
-# variance unexplained. Only dense blocks do that.
-_NEARLY, _FAR_LESS = 0.75, 0.75
+# Runs that agree this well have found the same answer, but for a few nodes.
+_AGREED = 0.95
+# Runs on a random graph agree less than this.
+_REPRODUCIBLE = 0.7
+# Agreement varies by less than this factor between the scales of a real network.
+CLEARLY = 1.5
+# The best division of a random graph has evidence for less than this share of its cost.
+_NOISE = 0.75
+# Refinement goes on while it adds this share of the evidence.
+_WORTHWHILE, _MOST_CYCLES = 0.05, 8
 
 
-class Scales(NamedTuple):
-    levels: list[Level]  # Finest first.
-    best: int  # The position of the level with most merit.
-    spectrum: Spectrum | None  # Only if that level may be noise.
-    is_supported: bool  # Whether the level is better than no division, if it is no more than that.
+class Scale(NamedTuple):
+    grouping: Grouping  # Every community is connected.
+    resolution: float  # One that suits them.
+    stability: float
+    is_faint: bool = False  # Whether moves of nodes found no more than they would in noise.
+
+    @property
+    def is_obvious(self) -> bool:
+        return self.stability >= _AGREED
 
 
-def find_scales(
-    study: Study,
-    k: int | None = None,
-    *,
-    finest: float = FINE_RESOLUTION,
-    regularization: float | None = None,
-) -> Scales:
-    """The ladder, down to `k` communities at least, and the spectrum if the ladder fits noise."""
-    network, runs = study.network, max(study.effort.runs, 2)
-    levels = ladder(network, study.sample, study.rng, runs=runs, finest=finest, fewest=k)
-    best, description = _best_level(study, levels)
-    logger.debug("resolution %.3g: %d communities, %s", *levels[best][0:3:2], description)
-    spectrum = None
-    if regularization is not None or (
-        study.effort.sweeps and _is_doubtful(study, levels, best, description)
-    ):
-        spectrum = _spectrum(study, levels[best], k, regularization)
-        if spectrum.standing == spectrum.vectors.shape[1]:
-            # There are more communities than vectors, so the moves have to find them after all.
-            levels[best] = grown(network, levels[best], study.rng)
-            description = study.describe(levels[best].grouping)
-    is_settled = levels[best].stability > _AGREED and levels[best].k >= (k or 0)
-    if description.is_ample and not is_settled and retrace(network, levels, best, study.rng):
-        best, description = _best_level(study, levels)
-    return Scales(levels, best, spectrum, description.saved > -_BENEFIT_OF_DOUBT)
+def choose(study: Study, ladder: Ladder, resolution: float) -> Scale:
+    """Modularity's answer at this `resolution`, unless another is clearly better founded."""
+    usual = ladder.rungs[ladder.nearest(resolution)]
+    likeliest = max(ladder.rungs, key=attrgetter("verdict.saved"))
+    judged, stability = _judged(study, ladder)
+    logger.debug("runs agree to %.2f on the judge, %.2f on modularity", stability, usual.stability)
+
+    is_noise = usual.verdict.saved <= 0 and usual.stability < _REPRODUCIBLE
+    is_arbitrary, is_agreed = 2 * usual.stability < _REPRODUCIBLE, stability >= _AGREED
+    is_borne_out = judged.k > 1 and (is_agreed or stability >= CLEARLY * usual.stability)
+    plateau = _plateau(ladder, usual)
+    if plateau and (not is_agreed or judged.k < plateau.verdict.k):
+        found = Scale(plateau.grouping, plateau.resolution, 1.0)
+    elif study.is_thinned and (is_noise or is_arbitrary):
+        # Nearest neighbours close triangles, which pass for faint communities even in noise.
+        found = Scale(judged.grouping if is_agreed else _whole(study), 0.0, stability)
+    elif is_noise and study.effort.sweeps:
+        found = Scale(_faint(study, ladder, resolution, judged), 0.0, usual.stability, True)
+    elif not is_borne_out or (not is_arbitrary and _overlooks(study, ladder, usual, judged)):
+        found = Scale(recombined(study, ladder, resolution), resolution, usual.stability)
+    else:
+        if not is_agreed:
+            judged = study.judge.mosaic([judged, _grown(study, likeliest, resolution)])
+        found = Scale(judged.grouping, likeliest.resolution, stability)
+    network = study.network.at(found.resolution)
+    return found._replace(grouping=connected(network, study.likeliest(found.grouping), study.rng))
 
 
-def _is_doubtful(study: Study, levels: list[Level], best: int, description: Description) -> bool:
-    # No belief propagation follows on a signed network, to undo what the moves made of noise.
-    return study.network.is_signed or not (
-        description.is_ample or _is_reproducible(study, levels, best)
+def _whole(study: Study) -> Grouping:
+    return np.zeros(study.graph.node_count, INDEX), 1
+
+
+def _judged(study: Study, ladder: Ladder) -> tuple[Verdict, float]:
+    """The best that the judge makes of any run, and how far it makes the same of the others."""
+    whole = study.judge(_whole(study))
+    mosaics = (study.judge.mosaic([whole, *(rung.verdict for rung in run)]) for run in ladder.runs)
+    *others, best = sorted(mosaics, key=attrgetter("saved"))
+    stability = np.mean([agreement(best.grouping, other.grouping) for other in others])
+    return best.logged("the judge's mosaic"), float(stability)
+
+
+def _overlooks(study: Study, ladder: Ladder, usual: Rung, judged: Verdict) -> bool:
+    """Whether the judge joins communities that have more evidence than the parts of noise would.
+
+    One density between all communities cannot describe some that are closer than others.
+    """
+    if judged.k >= usual.verdict.k:
+        return False
+    zones, own = judged.grouping[0], recombined(study, ladder, usual.resolution)[0]
+    local = Judge([by_zone(study.graph, zones)], study.judge.units[:1])
+    parts = local(overlay(zones, own))
+    return parts.evidence > _NOISE * (parts.costs.sum() - judged.costs.sum())
+
+
+def _plateau(ladder: Ladder, usual: Rung) -> Rung | None:
+    """Stars, triangles and separate clouds of points are no blocks, but every run finds them.
+
+    A bottleneck is found as surely, so a coarser rung counts only if it cuts no edge.
+    """
+    sure = (
+        rung
+        for rung in ladder.rungs
+        if rung.stability == 1 and (rung.verdict.k > usual.verdict.k or rung.verdict.cuts_nothing)
     )
+    best = max(sure, key=attrgetter("modularity"), default=None)
+    return best if best and best.modularity > abs(usual.modularity) * usual.stability else None
 
 
-def _spectrum(study: Study, level: Level, k: int | None, regularization: float | None) -> Spectrum:
-    most = min(MOST_VECTORS, max(2 * level.k, k or 0) + 1)
-    spectrum = leading_vectors(study.network, k if k and k < most else 0, most, study.rng)
-    standing, count = spectrum.standing, spectrum.vectors.shape[1]
-    logger.debug("%d of %d eigenvectors stand out", standing, count)
-    if regularization is None:
-        return spectrum
-    return Spectrum(standing, regularised_vectors(study.graph, count, regularization, study.rng))
+def _faint(study: Study, ladder: Ladder, resolution: float, judged: Verdict) -> Grouping:
+    """Eigenvectors average over the whole graph, so they tell faint communities from none."""
+    best = max(ladder.rungs, key=attrgetter("modularity"))
+    most = min(MOST_VECTORS, 2 * ladder.rungs[ladder.nearest(resolution)].verdict.k + 1)
+    standing, vectors = leading_vectors(study.network, 0, most, study.rng)
+    logger.debug("%d of %d eigenvectors stand out", standing, vectors.shape[1])
+    if standing <= judged.k:
+        return judged.grouping
+    proposals = [_grown(study, best, resolution)]
+    if standing < vectors.shape[1]:
+        spectral = from_vectors(study, vectors[:, :standing])
+        proposals.append(study.judge(spectral).logged("the spectrum"))
+    return max(proposals, key=attrgetter("saved")).grouping
 
 
-def _best_level(study: Study, levels: list[Level]) -> tuple[int, Description]:
-    merits = np.array([level.merit for level in levels])
-    # Among equal levels, the middle one is furthest from any resolution that would change it.
-    tied = np.flatnonzero(merits == merits.max())
-    best = int(tied[len(tied) // 2]) if merits.max() > NO_MODULARITY else len(levels) - 1
-    description = study.describe(levels[best].grouping)
-    # Modularity hardly notices small dense blocks, but the block model does.
-    for position in reversed(range(best)):
-        if levels[position].k > levels[best].k:
-            if levels[position].modularity < _NEARLY * levels[best].modularity:
-                break
-            finer = study.describe(levels[position].grouping)
-            if not finer.is_ample or finer.dispersion > _FAR_LESS * description.dispersion:
-                break
-            best, description = position, finer
-    return best, description
+def _grown(study: Study, rung: Rung, resolution: float) -> Verdict:
+    """Faint communities grow out of noise late, when some have fused. So form them again."""
+    network, best = study.network.at(max(resolution, rung.resolution)), rung.verdict
+    for _ in range(_MOST_CYCLES):
+        # At half the resolution, a community comes apart where it has fused, and seldom in noise.
+        divided = climb(by_zone(study.graph, best.grouping[0]).at(0.5), study.rng)
+        mosaic = study.judge.mosaic([best, study.judge(divided)])
+        grouping = improve(network, mosaic.grouping, study.rng)
+        before, best = best, study.judge(study.likeliest(grouping)).logged("refinement")
+        if best.saved < before.saved + _WORTHWHILE * before.evidence:
+            break
+    return max(before, best, key=attrgetter("saved"))
 
 
-def chosen(study: Study, scales: Scales) -> tuple[Grouping, float]:
-    """The communities of the right scale, not yet connected, and a resolution that suits them."""
-    level, spectrum = scales.levels[scales.best], scales.spectrum
-    if spectrum and spectrum.standing < 2 and not scales.is_supported:
-        return (np.zeros(len(level.labels), INDEX), 1), 0.0
-    labels, count = refined(study, scales.levels, scales.best)
-    level = level._replace(labels=labels, k=count)
-    if spectrum and 2 <= spectrum.standing < spectrum.vectors.shape[1]:
-        found = from_vectors(study, spectrum.vectors[:, : spectrum.standing])
-        if outdoes(study, found, level):
-            return found, 0.0
-    return level.grouping, level.resolution
-
-
-def from_vectors(study: Study, vectors: Floats) -> Grouping:
-    """A community for each vector. The model is fitted twice, as k-means gives a rough start."""
-    return study.propagated(study.propagated(cluster_rows(vectors, study.rng)), patience=2)
-
-
-def outdoes(study: Study, spectral: Grouping, level: Level) -> bool:
-    """Whether it describes the graph better, with as much modularity as the level has stably."""
-    keeps_modularity = study.network.for_camps().quality_of(spectral) > level.stable_modularity
-    return (
-        keeps_modularity and study.describe(spectral).saved > study.describe(level.grouping).saved
-    )
-
-
-def refined(study: Study, levels: list[Level], position: int) -> Grouping:
-    """A level, with the benefit of its neighbours' runs, and then of belief propagation."""
-    level, reach = levels[position], max(study.effort.runs // 2, 1)
-    network, rng = study.network.at(level.resolution), study.rng
-    nearby = levels[max(position - reach, 0) : position + reach + 1]
-    grouping = improve(network, level.grouping, rng, shared_cores([each.labels for each in nearby]))
+def recombined(study: Study, ladder: Ladder, resolution: float) -> Grouping:
+    """A rung, with the benefit of its neighbours' runs."""
+    position, reach = ladder.nearest(resolution), len(ladder.runs) // 2
+    network, rng = study.network.at(resolution), study.rng
+    nearby = ladder.rungs[max(position - reach, 0) : position + reach + 1]
+    cores = shared_cores([rung.grouping[0] for rung in nearby])
+    grouping = improve(network, ladder.rungs[position].grouping, rng, cores)
     for _ in range(study.effort.cycles):
         grouping = improve(network, grouping, rng)
-    for _ in range(_MOST_ROUNDS):
-        labels, count = grouping = study.likeliest(grouping)
-        # Once noise is gone, clusters that were fragments of one community show it.
-        merged, remaining = climb(network.contracted(labels, count), rng)
-        if remaining == count:
-            break
-        grouping = merged.take(labels), remaining
     return grouping
 
 
 def shared_cores(partitions: list[Indices]) -> Indices:
     """The groups of nodes that every partition keeps together."""
     return reduce(lambda first, second: overlay(first, second)[0], partitions)
-
-
-def _is_reproducible(study: Study, levels: list[Level], position: int) -> bool:
-    """Whether other runs put the nodes alike, as in a mesh, even if they cut other edges."""
-    linked = np.flatnonzero(study.graph.degrees)
-    compared = max(_COMPARED_NODES, _COMPARED_EACH * levels[position].k)
-    nodes, apart = linked[:: 1 + len(linked) // compared], max(study.effort.runs // 2, 1)
-    own = compact(levels[position].labels[nodes])[0]
-    others = (at for at in (position - apart, position + apart) if 0 <= at < len(levels))
-    agreements = [adjusted_mutual_information(own, levels[at].labels[nodes]) for at in others]
-    return float(np.mean(agreements)) >= _REPRODUCIBLE

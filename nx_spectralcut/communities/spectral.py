@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.communities.hubs import with_quiet_hubs
-from nx_spectralcut.communities.model import edge_unit
-from nx_spectralcut.communities.network import Network
+from nx_spectralcut.communities.network import Network, edge_unit
 from nx_spectralcut.communities.passes import Grouping
+from nx_spectralcut.communities.pieces import connected, pieces
+from nx_spectralcut.communities.study import Study
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import Floats, Graph, row_sums
 from nx_spectralcut.graph.support import support
@@ -24,6 +25,9 @@ from nx_spectralcut.spectrum.eigenpairs import lowest_eigenpairs
 # A random graph's top eigenvalue strays past the bulk's edge on the scale n^(-2/3).
 _MARGIN = 0.5
 _FIRST_COUNT = 6
+# Past this many, eigenvectors cost more than they add: with so many communities, an edge inside
+# one is strong evidence, and moves find them.
+MOST_VECTORS = 54
 _ROUGH, _FINE = 3e-2, 2e-3
 _STARTS = 4
 _SHIFT = 3.0
@@ -101,14 +105,28 @@ def _signed_pairs(
     )
 
 
-def regularised_vectors(graph: Graph, k: int, share: float, rng: np.random.Generator) -> Floats:
-    """The `k` leading eigenvectors with `share` of the mean degree added to every degree."""
-    inner = support(graph)
+def regularised(study: Study, usual: Grouping, k: int | None, share: float) -> Grouping:
+    """Communities from the eigenvectors with `share` of the mean degree added to every degree.
+
+    Without `k`, they are as many as the `usual` ones, and must be likelier than those.
+    """
+    inner = support(study.graph)
+    count = k or min(usual[1], MOST_VECTORS)
+    if not 1 < count < inner.graph.node_count:
+        return usual
     added = share * float(inner.graph.volumes.mean())
-    pairs = lowest_eigenpairs(inner.graph, k, rng=rng, tolerance=_FINE, regularization=added)
-    return inner.spread(pairs.vectors, 0.0)
+    pairs = lowest_eigenpairs(
+        inner.graph, count, rng=study.rng, tolerance=_FINE, regularization=added
+    )
+    found = from_vectors(study, inner.spread(pairs.vectors, 0.0))
+    if k:
+        return pieces(study.graph, found[0])
+    found = connected(study.network, found, study.rng)
+    return max(usual, found, key=lambda each: study.judge(each).saved)
 
 
-def cluster_rows(vectors: Floats, rng: np.random.Generator) -> Grouping:
-    """A cluster for each vector. Rows get unit length, as their length only reflects degree."""
-    return compact(kmeans(as_points(vectors, unit_length=True), vectors.shape[1], rng, _STARTS))
+def from_vectors(study: Study, vectors: Floats) -> Grouping:
+    """A community for each vector. The model is fitted twice, as k-means gives a rough start."""
+    # A row's length only reflects its degree.
+    rough = kmeans(as_points(vectors, unit_length=True), vectors.shape[1], study.rng, _STARTS)
+    return study.propagated(study.propagated(compact(rough)), patience=2)

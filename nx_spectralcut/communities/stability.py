@@ -1,13 +1,16 @@
-"""How far partitions agree on which edges run between communities."""
+"""Samples that stand for a large graph: of its edges, and of the nodes of two partitions."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from nx_spectralcut.graph.labels import overlay_cells
 from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
 
 # A sample holds this share of the entries, but no fewer or more than these.
 _SHARE, _FEWEST, _MOST = 1 / 16, 2**13, 2**18
+# With fewer nodes of each community, a sample would overstate the agreement.
+_COMPARED_EACH = 64
 
 
 class EdgeSample(NamedTuple):
@@ -17,14 +20,6 @@ class EdgeSample(NamedTuple):
 
     def crossing(self, labels: Indices) -> Array:
         return labels.take(self.sources) != labels.take(self.targets)
-
-    def agreement(self, some: Array, others: Array) -> Floats:
-        """Cohen's kappa between rows of `crossing`: 1 if they are equal, and 0 for chance."""
-        shares = np.abs(self.weights) / np.abs(self.weights).sum()
-        first, second = some @ shares, others @ shares
-        by_chance = first + second - 2 * first * second
-        differing = (some != others) @ shares
-        return np.maximum(1 - differing / np.maximum(by_chance, np.finfo(float).tiny), 0.0)
 
 
 def sample_edges(graph: Graph, rng: np.random.Generator) -> EdgeSample:
@@ -36,3 +31,12 @@ def sample_edges(graph: Graph, rng: np.random.Generator) -> EdgeSample:
     entries += rng.integers(step, size=len(entries), dtype=entries.dtype)
     sources = np.searchsorted(graph.starts, entries, side="right") - 1
     return EdgeSample(sources, graph.neighbours[entries].astype(np.intp), graph.weights[entries])
+
+
+def agreement(first: tuple[Indices, int], second: tuple[Indices, int]) -> float:
+    """The mean, over the nodes, of the Jaccard index between a node's two communities."""
+    step = 1 + len(first[0]) // (_COMPARED_EACH * max(first[1], second[1], _COMPARED_EACH))
+    some, others = first[0][::step], second[0][::step]
+    own, other, shared = overlay_cells(some, others)
+    either = np.bincount(some)[own] + np.bincount(others)[other] - shared
+    return float(shared @ (shared / either)) / len(some)

@@ -9,67 +9,67 @@ import math
 import numpy as np
 
 from nx_spectralcut.coarsening.levels import restrict
-from nx_spectralcut.communities.beliefs import propagate
 from nx_spectralcut.communities.ladder import merging_resolution
 from nx_spectralcut.communities.network import Network
 from nx_spectralcut.communities.passes import Grouping, climb, settle
+from nx_spectralcut.communities.pieces import connected
 from nx_spectralcut.communities.study import Study
-from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.labels import compact, overlay
 from nx_spectralcut.graph.parts import measure
-from nx_spectralcut.graph.record import Array
+from nx_spectralcut.graph.record import Array, Indices
 
-# A node leaves its earlier community only for one that is this probable or, where there is no
-# block model, that gains this share of its weight.
-_CONVINCING, _INERTIA = 0.9, 0.25
+# A node leaves its earlier community only for one that gains this share of its weight there.
+_INERTIA = 0.25
 # A community splits only if that gains this share of the weight that chance puts inside it.
 _WORTHWHILE = 0.05
 _MARGIN = 2.0
-_SWEEPS = 3
 _TINY = 1e-9
 
 
-def with_newcomers(study: Study, initial: Array) -> Grouping:
+def is_same(initial: Array, labels: Indices) -> bool:
+    if initial.min() < 0:
+        return False
+    return overlay(initial, labels)[1] == compact(initial)[1] == compact(labels)[1]
+
+
+def with_newcomers(network: Network, initial: Array, rng: np.random.Generator) -> Grouping:
     """Nodes labelled -1 join their neighbours' communities, or form their own."""
     is_new = initial < 0
     labels, count = compact(np.where(is_new, initial.max() + np.cumsum(is_new), initial))
-    if not is_new.any():
-        return labels, count
-    coarse = study.network.contracted(labels, count)
+    coarse = network.contracted(labels, count)
+    coarse.graph.pins[:] = 0
     coarse.graph.pins[labels[~is_new]] = 1
-    joined, count = climb(coarse, study.rng)
+    joined, count = climb(coarse, rng)
     return joined.take(labels), count
 
 
-def updated(study: Study, grouping: Grouping, k: int | None = None) -> Grouping | None:
-    """The communities, not yet connected. None if `grouping` cuts no edge, and so sets no scale.
+def updated(
+    study: Study, initial: Array, k: int | None, resolution: float | None
+) -> Grouping | None:
+    """Connected communities. None if `initial` cuts no edge, and so sets no scale.
 
     If there are `k` already, merges and splits are accepted only if they leave as many.
     """
-    network, rng, (labels, count) = study.network, study.rng, grouping
+    network, rng = study.network, study.rng
+    labels, count = grouping = with_newcomers(network, initial, rng)
     coarse = network.contracted(labels, count)
     if not study.graph.entry_count or not coarse.graph.entry_count:
         return None
-    within, between, fitted = _densities(study, grouping)
-    apart = min(_MARGIN * merging_resolution(coarse), within / _MARGIN)
-    joined, remaining = climb(coarse.at(max(fitted, apart)), rng)
-    changed = joined.take(labels), remaining
-    divided = _divided(
-        network.at(min(_MARGIN * between, math.sqrt(between * fitted))), changed, rng
+    if resolution is None:
+        within, between, resolution = _densities(study, grouping)
+        high = max(resolution, min(_MARGIN * merging_resolution(coarse), within / _MARGIN))
+        low = min(_MARGIN * between, math.sqrt(between * resolution))
+    else:
+        high, low = resolution * (1 + _INERTIA), resolution * (1 - _INERTIA)
+    joined, remaining = climb(coarse.at(high), rng)
+    merged = joined.take(labels), remaining
+    # A division may only fit noise.
+    changed = max(
+        merged, _divided(network.at(low), merged, rng), key=lambda each: study.judge(each).saved
     )
-    if divided is not changed:  # It may only fit noise.
-        changed = max(changed, divided, key=lambda each: study.describe(each).saved)
-    labels, count = grouping if count == k != changed[1] else changed
-    if network.is_signed:
-        return settle(network, (labels.copy(), count), rng, inertia=_INERTIA)
-    beliefs = propagate(study.graph, (labels, count), study.sample, _SWEEPS)
-    return compact(np.where(beliefs.chances[:, 0] > _CONVINCING, beliefs.labels[:, 0], labels))
-
-
-def updated_at(network: Network, grouping: Grouping, rng: np.random.Generator) -> Grouping:
-    """The same for the network's own resolution, where the objective decides."""
-    joined, count = climb(network.contracted(*grouping).at(1 + _INERTIA), rng)
-    divided = _divided(network.at(1 - _INERTIA), (joined.take(grouping[0]), count), rng)
-    return settle(network, divided, rng, inertia=_INERTIA)
+    labels, count = changed if k is None or changed[1] == k else grouping
+    moved = settle(network.at(resolution), (labels.copy(), count), rng, inertia=_INERTIA)
+    return connected(network.at(resolution), moved, rng)
 
 
 def _divided(network: Network, grouping: Grouping, rng: np.random.Generator) -> Grouping:

@@ -9,11 +9,13 @@ import math
 import numpy as np
 
 from nx_spectralcut.graph.components import connected_components
-from nx_spectralcut.graph.labels import members
+from nx_spectralcut.graph.labels import indicators, members
 from nx_spectralcut.graph.record import Floats, Graph, from_rows
 
 # In fewer nodes there is no crowd to stand out from.
 _FEWEST_NODES = 16
+# Enough to say which pieces are nearest, and too little to move a node.
+_FAINT = 1e-4
 
 
 def thinned(graph: Graph) -> Graph:
@@ -42,6 +44,21 @@ def thinned(graph: Graph) -> Graph:
     kept = (kept + kept.T) / 2
     sparse = from_rows(kept.indptr, kept.indices, kept.data, None)
     return sparse._replace(sizes=graph.sizes, pins=graph.pins)
+
+
+def bridged(sparse: Graph, graph: Graph) -> Graph:
+    """The thinned graph, with a faint edge for the mean similarity of any two of its pieces."""
+    from scipy.sparse import coo_array
+
+    count, pieces = connected_components(sparse)
+    means = indicators(pieces, count)
+    means.data /= np.bincount(pieces)[pieces]
+    between = (means.T @ graph.matrix().maximum(0) @ means).tocoo()
+    is_bridge, firsts = between.row != between.col, np.unique(pieces, return_index=True)[1]
+    ends = firsts[between.row[is_bridge]], firsts[between.col[is_bridge]]
+    weights = _FAINT * between.data[is_bridge] / graph.weights.max()
+    matrix = sparse.matrix() + coo_array((weights, ends), (graph.node_count,) * 2).tocsr()
+    return from_rows(matrix.indptr, matrix.indices, matrix.data, None)
 
 
 def _differ(weights: Floats) -> bool:

@@ -1,32 +1,20 @@
 """Communities of a sharded graph: those of the coarsest graph, settled on the shards."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.coarsening.objective import modularity
 from nx_spectralcut.coarsening.sweeps import swept
-from nx_spectralcut.communities.counts import least_size, merged_to, with_count
-from nx_spectralcut.communities.detection import (
-    Communities,
-    Request,
-    best_of_runs,
-    find_communities,
-    with_leftovers,
-    without_count,
-)
+from nx_spectralcut.communities.counts import least_size, merged_to, with_leftovers
+from nx_spectralcut.communities.detection import Communities, Request, find_communities
 from nx_spectralcut.communities.ladder import FINE_RESOLUTION
-from nx_spectralcut.communities.model import describe_counts
-from nx_spectralcut.communities.network import Network, as_network, in_range
+from nx_spectralcut.communities.network import Network, in_range
 from nx_spectralcut.communities.passes import as_clusters
 from nx_spectralcut.communities.pieces import connected
-from nx_spectralcut.communities.study import Effort, study_of
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.labels import compact
-from nx_spectralcut.graph.parts import Parts, measure
 from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices, edgeless
-from nx_spectralcut.sharded.coarsening import Levels, coarsen, contracted, gathered_with_sizes
+from nx_spectralcut.sharded.coarsening import coarsen, contracted, gathered_with_sizes
 from nx_spectralcut.sharded.components import pieces
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Shard, Sharded, from_shards
@@ -35,8 +23,6 @@ from nx_spectralcut.sharded.sweeps import proposer_on_shards
 _NODES_PER_COMMUNITY = 20
 # In modularity.
 _SETTLED = 2e-3
-# Merges that leave this share of the cut were between strangers.
-_POINTLESS = 0.9
 
 
 def sharded_communities(graph: Sharded, request: Request, rng: np.random.Generator) -> Communities:
@@ -53,12 +39,14 @@ def sharded_communities(graph: Sharded, request: Request, rng: np.random.Generat
     parts, count = pieces(graph, labels)
     near = contracted(graph, parts, count, min(count**2, graph.entry_count))
     if k is not None:
-        return with_leftovers(_merged(gathered_with_sizes(near, parts), k).take(parts), k)
+        return Communities(
+            *with_leftovers(_merged(gathered_with_sizes(near, parts), k).take(parts), k)
+        )
     if not near.fits:
-        return Communities(parts, 0)
+        return Communities(parts, np.empty(0, np.intp))
     network = _network(gathered_with_sizes(near, parts)).at(resolution)
     joined, _ = connected(network, compact(restrict(labels, parts, count)), rng)
-    return Communities(joined.take(parts), 0)
+    return Communities(joined.take(parts), np.empty(0, np.intp))
 
 
 def _on_coarse_levels(
@@ -69,47 +57,9 @@ def _on_coarse_levels(
     finest = max(FINE_RESOLUTION * (resolution or 1.0), k or 0)
     fewest = _NODES_PER_COMMUNITY * (k or 1)
     levels = coarsen(graph, fewest, rng, least_resolution=finest, spares_cuts=False)
-    if k is None and resolution is None:
-        return _at_chosen_scale(graph, levels, request.effort, rng)
-    network = _network(levels.coarsest)
-    if k is None:
-        labels = best_of_runs(network.at(resolution or 1.0), request.effort, rng)[0]
-    else:
-        labels = with_count(study_of(network, request.effort, rng), k, None, None)
-    return levels.project(labels), resolution or 1.0
-
-
-def _at_chosen_scale(
-    graph: Sharded, levels: Levels, effort: Effort, rng: np.random.Generator
-) -> tuple[Array, float]:
-    """All runs on the coarsest graph share its clusters, so their agreement proves little."""
-    coarsest, top = levels.coarsest, len(levels.parents)
-    labels, count = best_of_runs(_network(coarsest), effort, rng)
-    # Communities can be so many that coarsening, or modularity, merges some that are strangers.
-    cuts = [*levels.cuts[1:], measure(coarsest, labels, count).cuts.sum()]
-    for level, (cut, coarser_cut) in enumerate(pairwise(cuts), 1):
-        if coarser_cut > _POINTLESS * cut and _are_evidence(graph, levels, level):
-            return levels.ancestors(level), 1.0
-    if _are_evidence(graph, levels, top):
-        return levels.project(labels), 1.0
-    # What the moves put inside the clusters may be noise, so only the edges between them count.
-    network = as_network(
-        coarsest._replace(sizes=np.ones_like(coarsest.sizes)), None, tempered=False
-    )
-    (labels, _), resolution = without_count(study_of(network, effort, rng), None, None, None)
-    return levels.project(labels), resolution
-
-
-def _are_evidence(graph: Sharded, levels: Levels, level: int) -> bool:
-    """Whether the clusters of a level hold far more than moves could make of a random graph."""
-    labels, total = levels.ancestors(level), graph.volumes.sum()
-    volumes: Array = np.bincount(labels, graph.volumes)
-    sizes = np.bincount(labels).astype(INDEX)
-    clusters = edgeless(volumes)._replace(sizes=sizes)
-    # Only the cuts' sum matters.
-    cuts, own = volumes * (levels.cuts[level] / total), np.arange(len(sizes), dtype=INDEX)
-    parts = Parts(own, cuts, cuts, volumes, sizes, clusters.pins)
-    return describe_counts(clusters, parts, total / graph.entry_count).is_ample
+    request = request._replace(edge_weight=float(graph.volumes.sum()) / graph.entry_count)
+    found = find_communities(levels.coarsest, None, request, rng)
+    return levels.project(found.labels), found.resolution
 
 
 def _prepared(graph: Sharded, *, tempered: bool) -> Sharded:
