@@ -26,6 +26,7 @@ from nx_spectralcut.builders.checks import looks_like_distances
 from nx_spectralcut.communities.detection import Request, find_communities
 from nx_spectralcut.communities.study import EFFORTS
 from nx_spectralcut.graph.record import INDEX
+from nx_spectralcut.graph.thinning import is_thinnable
 from nx_spectralcut.graph.validation import as_csr
 from nx_spectralcut.runtime.seeds import as_generator
 
@@ -182,7 +183,8 @@ def spectral_communities(
 
 
 def warn_of_distances(snapshot: SpectralGraph) -> None:
-    is_full = 2 * snapshot.signed.entry_count > len(snapshot) ** 2
+    graph = snapshot.signed
+    is_full = 2 * graph.entry_count > len(snapshot) ** 2 and is_thinnable(graph)
     if is_full and looks_like_distances(as_csr(snapshot.matrix.symmetric)):
         warn_caller(
             "the weights look like distances, but communities need similarities. Pass "

@@ -85,30 +85,29 @@ def _between(graph: Graph, levels: list[Grouping], k: int) -> Indices:
 def _coarser(study: Study, anchor: Level, witness: Grouping) -> list[Level]:
     """Modularity says how many clusters remain at each resolution, and the worst separated merge.
 
-    It would itself pair them off by size, and so join small, distinct groups first. A single run's
-    `witness` is merged alongside, to show how much of the outcome is chance.
+    It would itself pair them off by size, and so join small, distinct groups first. A level is
+    stable if a single run's `witness` merges to the same at two resolutions running.
     """
-    levels, (labels, count) = [], anchor.grouping
-    coarse, theirs = study.network.contracted(labels, count), contract(study.graph, *witness)
+    levels, theirs, before = [anchor], study.network.contracted(*witness), witness
+    coarse = study.network.contracted(*anchor.grouping)
     for resolution in (anchor.resolution * _COARSER).tolist():
         clusters = coarse.attraction()
-        joined, remaining = pieces(clusters, climb(coarse.at(resolution), study.rng)[0])
-        if remaining == 1 or not clusters.entry_count:
+        joined, count = pieces(clusters, climb(coarse.at(resolution), study.rng)[0])
+        if count == 1 or not clusters.entry_count:
             break
-        if remaining < count:
+        if count < levels[-1].k:
             is_linked = clusters.degrees > 0
-            mean = clusters.sizes[is_linked].sum() / (remaining - np.count_nonzero(~is_linked))
-            goal = Goal(math.ceil(CRUMB * mean))
+            mean = clusters.sizes[is_linked].sum() / (count - np.count_nonzero(~is_linked))
             if not coarse.is_signed:
-                joined, remaining = compact(merged(clusters, remaining, goal))
-            labels, count, coarse = (
-                joined.take(labels),
-                remaining,
-                coarse.contracted(joined, remaining),
-            )
-            other = compact(merged(theirs, count, goal).take(witness[0]))
-            levels.append(Level((labels, count), resolution, agreement((labels, count), other)))
-    return levels
+                joined, count = compact(merged(clusters, count, Goal(math.ceil(CRUMB * mean))))
+            coarse = coarse.contracted(joined, count)
+            grouping = joined.take(levels[-1].grouping[0]), count
+            levels.append(Level(grouping, resolution, float(not coarse.attraction().entry_count)))
+        other = compact(climb(theirs.at(resolution), study.rng)[0].take(witness[0]))
+        shared = np.mean([agreement(levels[-1].grouping, each) for each in (before, other)])
+        levels[-1] = levels[-1]._replace(stability=max(levels[-1].stability, float(shared)))
+        before = other
+    return levels[1:]
 
 
 def _finer(study: Study, anchor: Level, proposals: list[Level]) -> list[Level]:

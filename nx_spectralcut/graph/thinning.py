@@ -24,9 +24,9 @@ def thinned(graph: Graph) -> Graph:
     A component is full if it joins most pairs, by weights that differ. Each of its n nodes keeps
     the excess of its weights over the sqrt(n) + 1-th heaviest, in shares that add up to 1.
     """
-    lengths = np.diff(graph.starts)
-    if 2 * lengths.max(initial=0) < _FEWEST_NODES or not _differ(graph.weights):
+    if not is_thinnable(graph):
         return graph
+    lengths = np.diff(graph.starts)
     count, components = connected_components(graph)
     sizes = np.bincount(components).astype(float)
     is_full = (2 * np.bincount(components, lengths) > sizes**2) & (sizes >= _FEWEST_NODES)
@@ -44,6 +44,11 @@ def thinned(graph: Graph) -> Graph:
     kept = (kept + kept.T) / 2
     sparse = from_rows(kept.indptr, kept.indices, kept.data, None)
     return sparse._replace(sizes=graph.sizes, pins=graph.pins)
+
+
+def is_thinnable(graph: Graph) -> bool:
+    """Whether it has the long rows and the differing weights that a full component would."""
+    return 2 * np.diff(graph.starts).max(initial=0) >= _FEWEST_NODES and _differ(graph.weights)
 
 
 def bridged(sparse: Graph, graph: Graph) -> Graph:
