@@ -138,7 +138,7 @@ def propose(
                 node: Unsigned = np.uint32(start + run[position])
                 scratch.visits[np.uint32(due)] = node - base
                 if node < stop:
-                    due += pending[node] & DUE if len(pending) else 1
+                    due += int(pending[node] & DUE) if len(pending) else 1
             for position in range(due):
                 row = scratch.visits[position]
                 node = np.uint32(row + base)
@@ -163,7 +163,7 @@ def propose(
                     count += sums[slot] == 0.0
                     sums[slot] += graph.weights[entry]
                 own_slot = claim(tally, own, mask, masses)
-                left = sums[own_slot]
+                left = float(sums[own_slot])
                 if len(pending):
                     pending[node] = ON_BORDER * (count > (left != 0.0))
                 price, second_price = unit_prices(objective, row)
