@@ -492,3 +492,18 @@ def test_report(run, folder):
     run("report g.graphml -o r.html --parts club --attributes people.csv --title Quarrel")
     page = (folder / "r.html").read_text(encoding="utf-8")
     assert all(text in page for text in ("left the club", "Quarrel</h1>", "Officer"))
+
+
+def test_an_earlier_answer_keeps_its_numbers(run, folder):
+    earlier = TABLE.replace(",0", ",7").replace(",1\n", ",2\n")
+    (folder / "earlier.csv").write_text(earlier, encoding="utf-8")
+    assert run("partition g.csv --initial earlier.csv --node-table n.csv")[0] == earlier
+    assert "\nv,2," in (folder / "n.csv").read_text(encoding="utf-8")
+    found = json.loads(run("hierarchy g.csv --initial earlier.csv --json")[0])
+    assert found["levels"][found["chosen"]][7] == CLIQUES[0]
+
+
+def test_the_finest_level_keeps_the_limit(run):
+    for flag in "", "--max-size 3":
+        finest = json.loads(run(f"hierarchy g.csv --json {flag}")[0])["levels"][-1]
+        assert (max(map(len, finest)) <= 3) == bool(flag)

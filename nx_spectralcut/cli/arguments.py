@@ -110,6 +110,9 @@ def _select_k(parser: ArgumentParser) -> None:
 def _hierarchy(parser: ArgumentParser) -> None:
     _sources(parser)
     _effort(parser)
+    add = parser.add_argument
+    add("--max-size", type=int, metavar="N", help="the most nodes in a part of the finest level")
+    add("--initial", type=Path, metavar="LABELS", help="an earlier partition to continue")
     _saves(parser, "-o --output --table", _TABLE, "each node's community at every level")
     _plot(parser, "the levels")
     _seed_and_quiet(parser)

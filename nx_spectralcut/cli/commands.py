@@ -115,7 +115,9 @@ def select_k(options: Namespace) -> Result:
 
 
 def hierarchy(options: Namespace) -> Result:
-    network, keywords = read_input(options), _given(options, "effort", "seed")
+    network, keywords = read_input(options), _given(options, "effort", "max_size", "seed")
+    if options.initial:
+        keywords["initial"] = network.known_labels(options.initial).known
     found = spectralcut.community_hierarchy(
         network.graph, progress=_shows_progress(options), **keywords
     )
