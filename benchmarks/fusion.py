@@ -127,13 +127,15 @@ def rewired(A, rng):
     return arcs + arcs.T
 
 
-def layers(options):
+def multiplex(graphs):
+    """One seed only, as it is slow."""
     import leidenalg
 
-    def multiplex(graphs, seed):
-        kind, graphs = leidenalg.ModularityVertexPartition, list(map(as_igraph, graphs))
-        return leidenalg.find_partition_multiplex(graphs, kind, weights="weight", seed=seed)[0]
+    kind, graphs = leidenalg.ModularityVertexPartition, list(map(as_igraph, graphs))
+    return leidenalg.find_partition_multiplex(graphs, kind, weights="weight", seed=0)[0]
 
+
+def layers(options):
     def scores(name):
         labels = find(options.data, f"{name}.labels.npy")
         graphs = [matrix(path) for path in sorted(labels.parent.glob(f"{name}.layer*.npz"))]
@@ -141,7 +143,7 @@ def layers(options):
         noisy = sc.fuse(*graphs, rewired(graphs[0], np.random.default_rng(0)))
         return np.array([
             leiden_score(sum(graphs), truth),
-            np.mean([agreement(truth, multiplex(graphs, seed)) for seed in SEEDS]),
+            agreement(truth, multiplex(graphs)),
             ours(S, truth),
             ours(S, truth, True),
             ours(S, truth) - ours(noisy, truth),
@@ -227,6 +229,9 @@ def tracking(options):
         scores = (score(truth, found) for found in (alone, peer, tracks.partitions))
         shown = ", ".join(events) if len(events) < 5 else len(events)
         row(name, *scores, tracks.memory, shown, seconds / peer_seconds)
+    ax = sc.plot.flows(sc.track_communities(drifting(100, times=12)[0]))
+    ax.figure.set_size_inches(8, 3.2)
+    ax.figure.savefig(options.images / "flows.png", dpi=90)
     header("Snapshots", "Seconds")
     for times in 25, 100, 400:
         row(times, timed(partial(sc.track_communities, drifting(100, times=times)[0]))[0])

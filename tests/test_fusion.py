@@ -96,6 +96,14 @@ def test_features_stand_alone_where_edges_show_nothing(edges):
     assert score(S) > 0.95
 
 
+def test_faint_edges_give_way_only_to_clear_groups_that_they_cut_across():
+    X, topics = measurements(0.7, 100)[:200], np.arange(200) // 40
+    assert fuse(planted(0.05, 0.005, GROUPS[:200]), features=X).shares[0] >= 0.5
+    X[:, :30] += 0.7 * np.random.default_rng(4).normal(size=(5, 30))[topics]
+    assert fuse(planted(0.06, 0.005, topics), features=X).shares == (0, 1)
+    assert fuse(planted(0.3, 0.005, topics), features=X).shares[0] >= 0.5
+
+
 @pytest.mark.parametrize("G", [nx.balanced_tree(3, 5), nx.path_graph(2), nx.karate_club_graph()])
 def test_trees_and_small_graphs_are_not_taken_for_noise(G):
     assert fuse(G, features=np.random.default_rng(0).normal(size=(len(G), 30))).shares == (1, 0)

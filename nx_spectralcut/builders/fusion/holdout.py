@@ -79,8 +79,9 @@ def cross_validate(layers: Sequence[Any], rng: np.random.Generator) -> list[Pred
         labels = spectral_communities(rest, seed=fold)
         components = connected_components(rest, directed=False)[1]
         for total, (own, is_held) in zip(sums, pairs, strict=True):
-            # Nothing could predict a bridge, so a tree is not taken for noise.
+            # A bridge is missed but tests nothing, so a tree is not taken for noise.
             held = own.take(is_held)
-            held = held.take(components[held.sources] == components[held.targets])
-            total += predicted(held, labels)
+            is_bridge = components[held.sources] != components[held.targets]
+            total += predicted(held.take(~is_bridge), labels)
+            total += Prediction(0, is_bridge.sum(), 0)
     return [Prediction(*total) for total in sums.tolist()]

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from nx_spectralcut.api.communities import spectral_communities
 from nx_spectralcut.builders.fusion.directions import likeness_graph, shared_directions
-from nx_spectralcut.builders.fusion.holdout import cross_validate
+from nx_spectralcut.builders.fusion.holdout import cross_validate, edges_of, predicted
 from nx_spectralcut.builders.fusion.reduction import reduced
-from nx_spectralcut.graph.record import Floats
+from nx_spectralcut.graph.record import Array, Floats
 
 # Fewer tested edges cannot speak against one layer among others, or against all of them.
 _FEWEST_IN_LAYER, _FEWEST_IN_ALL = 40, 100
+# Nearest neighbours predict one another about this well even among random points.
+_SKILL_OF_NOISE = 0.1
 
 
 def fused(
@@ -29,7 +32,7 @@ def fused(
         # Features that the edges say little about may be noise, or the edges may be.
         if given is not None:
             weights = given
-        elif not is_sure and components.size and _tells_less(edges, explained, rng):
+        elif not is_sure and components.size and _give_way(edges, components, explained, rng):
             points, weights = components, np.append(0 * weights, 1.0)
         else:
             # The ratio of signal to noise, up to parity with the edges.
@@ -61,11 +64,21 @@ def _layer_weights(layers: Sequence[Any], rng: np.random.Generator) -> Floats:
     return weights * (tells | is_untested) if tells.any() else weights
 
 
-def _tells_less(edges: Any, explained: float, rng: np.random.Generator) -> bool:
-    """Whether the edges' own communities are noise, or predict them worse than features do."""
-    found = cross_validate([edges], rng)[0]
-    is_worse = not found.is_significant or found.skill < explained
-    return not edges.nnz or (is_worse and found.tested >= _FEWEST_IN_ALL)
+def _give_way(edges: Any, components: Array, explained: float, rng: np.random.Generator) -> bool:
+    """Whether the edges are noise, or are faint and cut across clearer groups in the features."""
+    own = cross_validate([edges], rng)[0]
+    if own.tested < _FEWEST_IN_ALL:
+        return not edges.nnz
+    if not explained:
+        return not own.is_significant
+    # Each of a node's edges is a noisy reading of its community, and their signals add up.
+    signals = own.skill**2 * np.diff(np.unique(edges.indptr))
+    if np.mean(signals / (1 + signals)) >= explained:
+        return False
+    alike = likeness_graph(components, rng)
+    clarity = cross_validate([alike], rng)[0].skill
+    followed = predicted(edges_of(edges), spectral_communities(alike)).skill
+    return clarity > max(own.skill + _SKILL_OF_NOISE, 2 * followed)
 
 
 def _with_unit_total(graph: Any) -> Any:
