@@ -10,7 +10,7 @@ import numpy as np
 from nx_spectralcut.api.communities import spectral_communities
 from nx_spectralcut.builders.fusion.holdout import Edges, Prediction, edges_of, predicted
 from nx_spectralcut.graph.labels import compact, indicators, overlay_cells
-from nx_spectralcut.graph.record import Array, Graph
+from nx_spectralcut.graph.record import Array, Floats, Graph
 from nx_spectralcut.runtime.seeds import paired
 from nx_spectralcut.runtime.threads import map_parallel
 
@@ -21,7 +21,8 @@ _MEMORIES = 0.0, 0.15, 0.3, 0.5, 0.7, 0.85
 _HELD_SHARE, _FEWEST_TIMES, _ENOUGH_EDGES = 0.1, 3, 3000
 # A longer memory blurs changes, so it must predict this much better.
 _LEAST_GAIN = 0.01
-_SIGNIFICANT = 3.0
+# Shares of the edges that chance would put between groups, and how many it takes to tell.
+_APART, _MIXED, _FEWEST_EXPECTED = 0.5, 0.75, 15
 
 
 class Moment(NamedTuple):
@@ -77,12 +78,14 @@ def communities_in_time(
         return compact(labels[nodes.searchsorted(moments[time].nodes)])[0].astype(np.intp)
 
     found = map_parallel(solve, paired(rng, range(len(moments))))
-    # Memory joins two groups before they merge, and holds them together after they split.
+    # Memory blurs the time of a merge or split, so each time's own edges choose between its
+    # communities and those of the time beside it.
     times = list(range(len(moments))) if memory else []
     for order in times, times[::-1]:
         for beside, time in pairwise(order):
             groups = _labels_of(moments[time].nodes, moments[beside].nodes, found[beside])
-            found[time] = _kept_apart(moments, time, memory, found[time], groups)
+            joined = _joined(moments[time], found[time], groups)
+            found[time] = _kept_apart(moments, time, memory, joined, groups)
     return found
 
 
@@ -108,12 +111,19 @@ def _window(moments: Sequence[Moment], time: int, memory: float, own: Edges) -> 
     return nodes, edges.take((edges.sources >= 0) & (edges.targets >= 0)).matrix(len(nodes))
 
 
-def _labels_of(nodes: Array, labelled: Array, labels: Array, missing: int = -1) -> Array:
-    """The labels of some nodes, among others."""
-    found = np.full(len(nodes), missing)
+def _labels_of(nodes: Array, labelled: Array, labels: Array) -> Array:
+    """The labels of some nodes, among others. Those that have none get -1."""
+    found = np.full(len(nodes), -1)
     _, here, there = np.intersect1d(nodes, labelled, assume_unique=True, return_indices=True)
     found[here] = labels[there]
     return found
+
+
+def _joined(moment: Moment, labels: Array, groups: Array) -> Array:
+    """Join the communities that lie in one of the `groups`, if this time's edges mix them."""
+    homes, mixing = _mixing(moment, labels, groups)
+    is_mixed = mixing[labels] > _MIXED
+    return compact(np.where(is_mixed, len(homes) + homes[labels], labels))[0].astype(np.intp)
 
 
 def _kept_apart(
@@ -121,36 +131,45 @@ def _kept_apart(
 ) -> Array:
     """Divide each community into those `groups` of its nodes that this time's edges keep apart."""
     nodes, edges = moments[time]
-    if not (is_known := groups >= 0).any():
+    homes, mixing = _mixing(moments[time], groups, labels)
+    groups = np.where(homes[groups] == labels, groups, -1)
+    if not (is_apart := mixing < _APART).any():
         return labels
-    # A group's home is the community that holds most of it. Its other nodes are left aside.
-    own, homes, sizes = overlay_cells(groups[is_known], labels[is_known])
-    is_most = 2 * sizes > np.bincount(own, sizes)[own]
-    home = np.full(groups.max() + 2, -1)
-    home[own[is_most]] = homes[is_most]
-    groups = np.where(home[groups] == labels, groups, -1)
-
-    order = nodes.argsort()
-    first, second = (groups[order[nodes.searchsorted(ends, sorter=order)]] for ends in edges[:2])
-    is_inside = (first >= 0) & (second >= 0) & (home[first] == home[second]) & (edges.weights > 0)
-    ends = np.append(first[is_inside], second[is_inside])
-    volumes = np.bincount(ends, minlength=len(home))
-    cuts = np.bincount(ends, np.tile((first != second)[is_inside], 2), len(home))
-    expected = volumes * (1 - volumes / np.bincount(home + 1, volumes)[home + 1].clip(1))
-    is_apart = expected - cuts > np.maximum(expected / 2, _SIGNIFICANT * np.sqrt(expected))
-    if not is_apart.any():
-        return labels
-
-    # Each node of such a community joins the piece that it is most tied to.
+    # The other nodes of such a community join the piece that they are most tied to.
     pieces, count = compact(np.where(is_apart[groups], labels.max() + 1 + groups, labels))
-    divided = np.flatnonzero(np.isin(labels, home[is_apart]))
+    divided = np.flatnonzero(np.isin(labels, homes[is_apart]))
     everyone, graph = _window(moments, time, memory, edges)
     rows = everyone.searchsorted(nodes[divided])
     ties = graph[rows][:, rows].tocoo()
-    ties.data *= (labels[divided][ties.row] == labels[divided][ties.col]) & (
-        groups[divided][ties.col] >= 0
-    )
+    voters, voted = divided[ties.col], divided[ties.row]
+    ties.data *= (labels[voters] == labels[voted]) & (groups[voters] >= 0)
     votes = ties.tocsr().maximum(0) @ indicators(pieces[divided], count)
     is_moved = (groups[divided] < 0) & (votes.sum(axis=1) > 0)
     pieces[divided[is_moved]] = np.ravel(votes.argmax(axis=1))[is_moved]
     return compact(pieces)[0].astype(np.intp)
+
+
+def _mixing(moment: Moment, fine: Array, coarse: Array) -> tuple[Array, Floats]:
+    """Each `fine` group's home, the `coarse` one that holds most of it, and how it mixes there.
+
+    That is its edges to the home's other groups, over what chance would give, or NaN if they are
+    too few to tell. A label may be -1 for none, so both arrays have a last place for that.
+    """
+    is_known = (fine >= 0) & (coarse >= 0)
+    own, holders, sizes = overlay_cells(fine[is_known], coarse[is_known])
+    is_most = 2 * sizes > np.bincount(own, sizes)[own]
+    homes = np.full(fine.max(initial=-1) + 2, -1)
+    homes[own[is_most]] = holders[is_most]
+    at_home = np.where(is_known & (homes[fine] == coarse), fine, -1)
+
+    nodes, (sources, targets, weights) = moment
+    order = nodes.argsort()
+    first, second = (
+        at_home[order[nodes.searchsorted(e, sorter=order)]] for e in (sources, targets)
+    )
+    is_inside = (first >= 0) & (homes[first] == homes[second]) & (weights > 0)
+    ends = np.append(first[is_inside], second[is_inside])
+    volumes = np.bincount(ends, minlength=len(homes))
+    cuts = np.bincount(ends, np.tile((first != second)[is_inside], 2), len(homes))
+    expected = volumes * (1 - volumes / np.bincount(homes + 1, volumes)[homes + 1].clip(1))
+    return homes, cuts / np.where(expected >= _FEWEST_EXPECTED, expected, np.nan)
