@@ -139,8 +139,8 @@ def hours(folder):
     ],
 )
 def test_track(facts, hours, source, third):
-    found = facts(f"track {source} --memory 0.25 -o parts.csv --events events.csv")
-    assert (found["memory"], str(found["times"][2])) == (0.25, third)
+    found = facts(f"track {source} --memory 0.1 -o parts.csv --events events.csv")
+    assert (found["memory"], str(found["times"][2])) == (0.1, third)
     assert table("events.csv") == [{"time": third, "event": "merge", "before": "0 1", "after": "0"}]
     rows = table("parts.csv")
     assert len(rows) == 4 * 70
