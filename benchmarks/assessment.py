@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 import nx_spectralcut as sc
 from benchmarks import data, generators
 from benchmarks.tables import header, row
+from nx_spectralcut.communities.assessment import significance
 
 # None of these played a part in the design.
 NETWORKS = (
@@ -22,7 +23,7 @@ NETWORKS = (
     "cora-ml",
     "acm",
 )
-REWIRINGS = 25
+REWIRINGS = 50
 OTHER_SEEDS = range(1, 9)
 
 
@@ -31,8 +32,8 @@ def network(folder, name):
     return generators.largest_component(sparse.csr_array(A + A.T))[0]
 
 
-def rewired_and_divided(A, seed):
-    """igraph's rewiring of `A`, with shuffled weights, and its Leiden's labels for that."""
+def p_value_when_rewired(A, seed):
+    """Of Leiden's division of igraph's rewiring of `A`, with shuffled weights."""
     import igraph
 
     random.seed(seed)
@@ -40,7 +41,10 @@ def rewired_and_divided(A, seed):
     G = igraph.Graph(A.shape[0], np.column_stack([edges.row, edges.col]).tolist())
     G.rewire(10 * edges.nnz)
     G.es["weight"] = np.random.default_rng(seed).permutation(edges.data).tolist()
-    return G, G.community_leiden("modularity", "weight", n_iterations=5)
+    parts = G.community_leiden("modularity", "weight", n_iterations=5)
+    # The first half of `assess_communities`. Resampling would take far longer.
+    grouping, rng = (np.array(parts.membership, np.uint32), len(parts)), np.random.default_rng(seed)
+    return significance(sc.SpectralGraph(G).signed, None, grouping, 12, rng).p_value
 
 
 def has_moved(A, labels):
@@ -66,10 +70,7 @@ def run(options):
     for name in NETWORKS:
         A = network(options.data, name)
         labels, found = sc.spectral_communities(A), sc.assess_communities(A)
-        alarms = sum(
-            sc.assess_communities(*rewired_and_divided(A, seed), seed=seed).p_value <= 0.05
-            for seed in range(REWIRINGS)
-        )
+        alarms = sum(p_value_when_rewired(A, seed) <= 0.05 for seed in range(REWIRINGS))
         moved = has_moved(A, labels)
         predictors = found.node_stability, sc.describe_partition(A, labels).nodes["confidence"]
         areas = [roc_auc_score(~moved, each) if moved.any() else "" for each in predictors]
