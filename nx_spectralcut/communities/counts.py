@@ -6,7 +6,7 @@ In the labels here, k itself marks the nodes of components that are left over.
 import math
 from collections.abc import Callable
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from operator import attrgetter
 
 import numpy as np
@@ -47,16 +47,15 @@ def with_count(study: Study, k: int, own: Grouping, found: Survey) -> Indices:
     least = least_size(np.bincount(components, graph.sizes).astype(int), k)
     if k == 1:
         return merged_to(graph, (components, count), k, least)
-    levels = _with_enough(graph, found.levels, k, least)
+    levels = _with_enough(study, found.levels, k, least)
     if found.levels and not levels and k > FINE_RESOLUTION:
         finer = [Level(rung.grouping, rung.resolution, 0.0) for rung in descend(study, 1, k).rungs]
-        levels = _with_enough(graph, finer, k, least)
-    levels = levels[-study.effort.runs - _MORE_CANDIDATES :]
+        levels = _with_enough(study, finer, k, least)
     sources = [own, *(level.grouping for level in levels)]
     # What is a community without k may be one with it, however small.
     smallest = int(np.sort(_sizes(graph, own[0]))[-min(k, own[1])])
     proposals = _reduced(study, sources, k, {least, min(least, max(smallest, 2))})
-    if (whole := _connected(graph, components, k, 2)) is not None:
+    if count >= k and (whole := _connected(graph, components, k, 2)) is not None:
         proposals.append(study.judge(compact(whole)).logged("the components"))
     if found.scale.is_faint and k < MOST_VECTORS:
         vectors = leading_vectors(study.network, k, k + 1, study.rng).vectors[:, :k]
@@ -64,13 +63,15 @@ def with_count(study: Study, k: int, own: Grouping, found: Survey) -> Indices:
     if not proposals:
         return merged_to(graph, _even_clusters(graph, k), k, least)
     # Any run would find components again, but not its patches of a cloud of points.
-    best = max(proposals, key=lambda each: each.evidence * CLEARLY**each.cuts_nothing)
+    best = max(
+        proposals, key=lambda each: each.saved + (CLEARLY - 1) * each.evidence * each.cuts_nothing
+    )
     if not levels or best.cuts_nothing:
         return best.grouping[0]
-    network = study.network.at(levels[-1].resolution)
+    network = study.network.at(levels[0].resolution)
     for _ in range(study.effort.cycles):
         moved = _kept_to(graph, best.grouping, k, least, partial(improve, network, rng=study.rng))
-        best = max(best, study.judge(moved).logged("refinement"), key=attrgetter("evidence"))
+        best = max(best, study.judge(moved).logged("refinement"), key=attrgetter("saved"))
     patience = _PATIENCE if found.scale.is_faint else 1
     return _kept_to(graph, best.grouping, k, least, partial(study.likeliest, patience=patience))[0]
 
@@ -117,8 +118,14 @@ def merged(clusters: Graph, k: int, goal: Goal) -> Indices:
     ).labels
 
 
-def _with_enough(graph: Graph, levels: list[Level], k: int, least: int) -> list[Level]:
-    return [each for each in levels if (_sizes(graph, each.grouping[0]) >= least).sum() >= k]
+def _with_enough(study: Study, levels: list[Level], k: int, least: int) -> list[Level]:
+    """The coarsest few that have `k` communities of `least` nodes, the very coarsest first."""
+    enough = (
+        level
+        for level in reversed(levels)
+        if level.k >= k and (_sizes(study.graph, level.grouping[0]) >= least).sum() >= k
+    )
+    return list(islice(enough, study.effort.runs + _MORE_CANDIDATES))
 
 
 def _reduced(study: Study, sources: list[Grouping], k: int, floors: set[int]) -> list[Verdict]:

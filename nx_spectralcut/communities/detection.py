@@ -79,7 +79,7 @@ def surveyed(
 
     sparse, effort = graph if request.edge_weight else thinned(graph), request.effort
     whole = study_of(graph if sparse is graph else bridged(sparse, graph), sides)
-    return whole, survey(connected_components(graph)[1], graph.sizes, study_on)
+    return whole, survey(connected_components(graph)[1], graph.sizes, study_on, request.k)
 
 
 def answer(study: Study, found: Survey, request: Request) -> Communities:

@@ -15,9 +15,9 @@ from scipy.special import rel_entr
 
 from nx_spectralcut.communities.network import Network, edge_unit, network_of
 from nx_spectralcut.communities.passes import Grouping
-from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.labels import compact, totals_by
 from nx_spectralcut.graph.parts import measure
-from nx_spectralcut.graph.record import Array, Floats, Indices
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Indices
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +51,7 @@ class Verdict(NamedTuple):
 
     grouping: Grouping
     sizes: Array
+    volumes: Floats
     counts: Counts
     costs: Floats  # Of naming each community's nodes, and its density.
     evidence: float  # The log-likelihood ratio over a random graph with the same degrees.
@@ -78,11 +79,11 @@ class Judge(NamedTuple):
         return Judge([layer.contracted(labels, count) for layer in self.layers], self.units)
 
     def __call__(self, grouping: Grouping) -> Verdict:
-        sizes = np.bincount(grouping[0], self.layers[0].graph.sizes, grouping[1])
+        measured = [measure(layer.graph, *grouping) for layer in self.layers]
+        sizes = measured[0].sizes.astype(float)
         count, own_pairs = sizes.sum(), 1 - 1 / np.maximum(sizes, 1)
         edges, expected = np.empty((2, len(self.layers), len(sizes) + 1))
-        for row, (layer, unit) in enumerate(zip(self.layers, self.units, strict=True)):
-            parts = measure(layer.graph, *grouping)
+        for row, (layer, unit, parts) in enumerate(zip(*self, measured, strict=True)):
             within = layer.objective.summed(*grouping).within()
             edges[row] = np.append(parts.volumes - parts.cuts, parts.cuts.sum()) / (2 * unit)
             expected[row] = np.append(within * own_pairs, layer.total - within.sum()) / (2 * unit)
@@ -91,7 +92,7 @@ class Judge(NamedTuple):
         evidence = float(counts.surprise(np.append(np.ones(len(sizes)), -1.0)).sum())
         costs = math.log(count) / 2 - rel_entr(sizes, count)
         saved = evidence - float(costs.sum()) + math.log(count) / 2
-        return Verdict(grouping, sizes, counts, costs, evidence, saved)
+        return Verdict(grouping, sizes, measured[0].volumes, counts, costs, evidence, saved)
 
     def mosaic(self, verdicts: list[Verdict]) -> Verdict:
         """The best of the partitions, or their best communities together, if those are better.
@@ -101,17 +102,18 @@ class Judge(NamedTuple):
         best, graph = max(verdicts, key=attrgetter("saved")), self.layers[0].graph
         # One more edge keeps the density between communities finite.
         background = (best.counts.edges[:, -1:] + 1) / (best.counts.expected[:, -1:] + 1)
-        labels, savings = np.zeros(graph.node_count, np.int64), np.full(graph.node_count, -np.inf)
-        for position, verdict in enumerate(sorted(verdicts, key=attrgetter("k"))):
-            own, counts = verdict.grouping[0].astype(np.intp), verdict.counts
+        labels, savings = np.zeros(graph.node_count, INDEX), np.full(graph.node_count, -np.inf)
+        first = 0
+        for verdict in sorted(verdicts, key=attrgetter("k")):
+            own, counts = verdict.grouping[0], verdict.counts
             evidences = counts._replace(expected=background * counts.expected).surprise()[:-1]
-            taken = np.flatnonzero((evidences - verdict.costs > np.bincount(own, savings))[own])
-            per_volume = evidences / np.maximum(np.bincount(own, graph.volumes), _TINY)
-            own, per_node = own[taken], verdict.costs / verdict.sizes
-            labels[taken] = own + position * graph.node_count
-            savings[taken] = (
-                per_volume[own] * graph.volumes[taken] - per_node[own] * graph.sizes[taken]
-            )
+            is_better = evidences - verdict.costs > totals_by(own, savings, verdict.k)
+            if is_better.any():
+                taken = np.flatnonzero(is_better.take(own))
+                own = own.take(taken).astype(np.intp)
+                labels[taken], first = own + first, first + verdict.k
+                gains = (evidences / np.maximum(verdict.volumes, _TINY))[own] * graph.volumes[taken]
+                savings[taken] = gains - (verdict.costs / verdict.sizes)[own] * graph.sizes[taken]
         return max(best, self(compact(labels)), key=attrgetter("saved"))
 
 

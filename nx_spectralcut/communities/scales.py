@@ -26,11 +26,14 @@ from nx_spectralcut.graph.record import INDEX, Indices
 logger = logging.getLogger(__name__)
 
 # Runs that agree this well have found the same answer, but for a few nodes.
-_AGREED = 0.95
+_AGREED = 0.97
 # Runs on a random graph agree less than this.
 _REPRODUCIBLE = 0.7
 # Agreement varies by less than this factor between the scales of a real network.
-CLEARLY = 1.5
+CLEARLY = 1.4
+# Merging true blocks adds less than this to the modularity. Merging parts of a whole adds more.
+_NEARLY = 0.94
+_FAR = 3
 # The best division of a random graph has evidence for less than this share of its cost.
 _NOISE = 0.75
 # Refinement goes on while it adds this share of the evidence.
@@ -48,30 +51,40 @@ class Scale(NamedTuple):
         return self.stability >= _AGREED
 
 
-def choose(study: Study, ladder: Ladder, resolution: float) -> Scale:
-    """Modularity's answer at this `resolution`, unless another is clearly better founded."""
+def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Scale:
+    """Modularity's answer at this `resolution`, unless another is clearly better founded.
+
+    A `k` changes no choice, but spares refining an answer that is far too fine to be used.
+    """
     usual = ladder.rungs[ladder.nearest(resolution)]
     likeliest = max(ladder.rungs, key=attrgetter("verdict.saved"))
     judged, stability = _judged(study, ladder)
     logger.debug("runs agree to %.2f on the judge, %.2f on modularity", stability, usual.stability)
-
+    is_agreed = judged.k > 1 and stability >= _AGREED
+    sure = judged.grouping if is_agreed else _whole(study)
     is_noise = usual.verdict.saved <= 0 and usual.stability < _REPRODUCIBLE
-    is_arbitrary, is_agreed = 2 * usual.stability < _REPRODUCIBLE, stability >= _AGREED
-    is_borne_out = judged.k > 1 and (is_agreed or stability >= CLEARLY * usual.stability)
+
     plateau = _plateau(ladder, usual)
-    if plateau and (not is_agreed or judged.k < plateau.verdict.k):
+    if plateau and sure[1] < plateau.verdict.k:
         found = Scale(plateau.grouping, plateau.resolution, 1.0)
-    elif study.is_thinned and (is_noise or is_arbitrary):
-        # Nearest neighbours close triangles, which pass for faint communities even in noise.
-        found = Scale(judged.grouping if is_agreed else _whole(study), 0.0, stability)
+    elif is_noise and study.is_thinned:
+        # Nearest neighbours close triangles, which would pass for faint communities.
+        found = Scale(sure, 0.0, stability)
     elif is_noise and study.effort.sweeps:
-        found = Scale(_faint(study, ladder, resolution, judged), 0.0, usual.stability, True)
-    elif not is_borne_out or (not is_arbitrary and _overlooks(study, ladder, usual, judged)):
-        found = Scale(recombined(study, ladder, resolution), resolution, usual.stability)
+        found = Scale(
+            _faint(study, ladder, resolution) or judged.grouping, 0.0, usual.stability, True
+        )
+    elif is_agreed and not _overlooks(study, ladder, usual, judged):
+        found = Scale(sure, likeliest.resolution, stability)
+    elif stability >= CLEARLY * usual.stability and (
+        study.network.quality_of(judged.grouping) > _NEARLY * usual.modularity
+    ):
+        mosaic = study.judge.mosaic([judged, _grown(study, likeliest, resolution)])
+        found = Scale(mosaic.grouping, likeliest.resolution, stability)
+    elif k and _FAR * k < usual.verdict.k:
+        return Scale(usual.grouping, resolution, usual.stability)
     else:
-        if not is_agreed:
-            judged = study.judge.mosaic([judged, _grown(study, likeliest, resolution)])
-        found = Scale(judged.grouping, likeliest.resolution, stability)
+        found = Scale(recombined(study, ladder, resolution), resolution, usual.stability)
     network = study.network.at(found.resolution)
     return found._replace(grouping=connected(network, study.likeliest(found.grouping), study.rng))
 
@@ -94,7 +107,7 @@ def _overlooks(study: Study, ladder: Ladder, usual: Rung, judged: Verdict) -> bo
 
     One density between all communities cannot describe some that are closer than others.
     """
-    if judged.k >= usual.verdict.k:
+    if judged.k >= usual.verdict.k or 2 * usual.stability < _REPRODUCIBLE:
         return False
     zones, own = judged.grouping[0], recombined(study, ladder, usual.resolution)[0]
     local = Judge([by_zone(study.graph, zones)], study.judge.units[:1])
@@ -116,14 +129,14 @@ def _plateau(ladder: Ladder, usual: Rung) -> Rung | None:
     return best if best and best.modularity > abs(usual.modularity) * usual.stability else None
 
 
-def _faint(study: Study, ladder: Ladder, resolution: float, judged: Verdict) -> Grouping:
+def _faint(study: Study, ladder: Ladder, resolution: float) -> Grouping | None:
     """Eigenvectors average over the whole graph, so they tell faint communities from none."""
     best = max(ladder.rungs, key=attrgetter("modularity"))
     most = min(MOST_VECTORS, 2 * ladder.rungs[ladder.nearest(resolution)].verdict.k + 1)
     standing, vectors = leading_vectors(study.network, 0, most, study.rng)
     logger.debug("%d of %d eigenvectors stand out", standing, vectors.shape[1])
-    if standing <= judged.k:
-        return judged.grouping
+    if standing < 2:
+        return None
     proposals = [_grown(study, best, resolution)]
     if standing < vectors.shape[1]:
         spectral = from_vectors(study, vectors[:, :standing])

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.graph.labels import overlay_cells
-from nx_spectralcut.graph.record import Array, Floats, Graph, Indices
+from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
 
 # A sample holds this share of the entries, but no fewer or more than these.
 _SHARE, _FEWEST, _MOST = 1 / 16, 2**13, 2**18
 # With fewer nodes of each community, a sample would overstate the agreement.
-_COMPARED_EACH = 64
+_COMPARED_EACH, _COMPARED_COMMUNITIES = 64, 512
 
 
 class EdgeSample(NamedTuple):
@@ -37,6 +37,8 @@ def agreement(first: tuple[Indices, int], second: tuple[Indices, int]) -> float:
     """The mean, over the nodes, of the Jaccard index between a node's two communities."""
     step = 1 + len(first[0]) // (_COMPARED_EACH * max(first[1], second[1], _COMPARED_EACH))
     some, others = first[0][::step], second[0][::step]
-    own, other, shared = overlay_cells(some, others)
+    # Of very many communities, some are compared whole.
+    compared = np.flatnonzero(some % INDEX(1 + first[1] // _COMPARED_COMMUNITIES) == 0)
+    own, other, shared = overlay_cells(some[compared], others[compared])
     either = np.bincount(some)[own] + np.bincount(others)[other] - shared
-    return float(shared @ (shared / either)) / len(some)
+    return float(shared @ (shared / either)) / len(compared)

@@ -31,7 +31,9 @@ class Survey(NamedTuple):
     levels: list[Level]  # Finest first. They need not nest.
 
 
-def survey(components: Indices, sizes: Array, study_on: Callable[[Array], Study]) -> Survey:
+def survey(
+    components: Indices, sizes: Array, study_on: Callable[[Array], Study], k: int | None
+) -> Survey:
     """`study_on` prepares the graph on some nodes, which have these `sizes` and `components`."""
     tiers, ladders, scales, shares, entries = list(_tiers(components, sizes)), [], [], [], 0
     for nodes in tiers:
@@ -40,7 +42,7 @@ def survey(components: Indices, sizes: Array, study_on: Callable[[Array], Study]
         entries += study.graph.entry_count + 1
         shares.append((study.graph.entry_count + 1) / entries)
         ladders.append(descend(study, shares[-1]))
-        scales.append(choose(study, ladders[-1], shares[-1]))
+        scales.append(choose(study, ladders[-1], shares[-1], k))
 
     def joined(groupings: list[Grouping]) -> Grouping:
         labels, count = np.empty(len(components), INDEX), 0
