@@ -27,8 +27,8 @@ logger = logging.getLogger(__name__)
 
 # Runs that agree this well have found the same answer, but for a few nodes.
 _AGREED = 0.97
-# Runs on a random graph agree less than this.
-_REPRODUCIBLE = 0.7
+# Runs agree less than this on a random graph, and on the parts of one block among others.
+_REPRODUCIBLE = 0.6
 # Agreement varies by less than this factor between the scales of a real network.
 CLEARLY = 1.4
 # Merging true blocks adds less than this to the modularity. Merging parts of a whole adds more.
@@ -107,7 +107,7 @@ def _overlooks(study: Study, ladder: Ladder, usual: Rung, judged: Verdict) -> bo
 
     One density between all communities cannot describe some that are closer than others.
     """
-    if judged.k >= usual.verdict.k or 2 * usual.stability < _REPRODUCIBLE:
+    if judged.k >= usual.verdict.k or usual.stability < _REPRODUCIBLE:
         return False
     zones, own = judged.grouping[0], recombined(study, ladder, usual.resolution)[0]
     local = Judge([by_zone(study.graph, zones)], study.judge.units[:1])
@@ -123,7 +123,9 @@ def _plateau(ladder: Ladder, usual: Rung) -> Rung | None:
     sure = (
         rung
         for rung in ladder.rungs
-        if rung.stability == 1 and (rung.verdict.k > usual.verdict.k or rung.verdict.cuts_nothing)
+        if rung.stability == 1
+        and rung.verdict.sizes.min() > 1
+        and (rung.verdict.k > usual.verdict.k or rung.verdict.cuts_nothing)
     )
     best = max(sure, key=attrgetter("modularity"), default=None)
     return best if best and best.modularity > abs(usual.modularity) * usual.stability else None
