@@ -13,6 +13,7 @@ from benchmarks import generators, scale
 # Each is a module and its function. They are imported when run, as each needs other peers.
 SECTIONS = {
     "cuts": "cuts.run",
+    "balanced": "balanced.run",
     "stages": "stages.run",
     "classical": "classical.run",
     "bound": "bound.run",
@@ -20,6 +21,8 @@ SECTIONS = {
     "routed": "routed.run",
     "choosing-k": "choosing_k.run",
     "communities": "communities.run",
+    "communities-stability": "communities.stability",
+    "communities-matrices": "communities.matrices",
     "communities-times": "communities.times",
     "communities-generated": "communities.generated",
     "conventions": "communities.conventions",
@@ -28,6 +31,7 @@ SECTIONS = {
     "warm-starts": "kinds.warm_starts",
     "signs-and-sides": "kinds.signs_and_sides",
     "local": "local.run",
+    "assessment": "assessment.run",
     "interfaces": "interfaces.run",
     "start-up": "interfaces.start_up",
     "scale": "scale.run",

@@ -1,6 +1,7 @@
 """`spectral_communities` beside its peers: agreement with known groups, modularity and time."""
 
 from functools import partial
+from itertools import combinations, product
 
 import numpy as np
 from scipy import sparse
@@ -51,6 +52,43 @@ def run(options):
             ours, theirs = table[finished, -2:], theirs[finished]
             cells = theirs.mean(), *ours.mean(axis=0), *(ours - theirs[:, None]).min(axis=0)
             row(title, len(theirs), *(f"{score:.3f}" for score in cells))
+
+
+def stability(options):
+    """Eight runs on each network, each with its own seed and order of the nodes."""
+    header("Network", "Fewest", "Most", "AMI between runs")
+    groups = {"Held out": [], "All": []}
+    for position, (known, A, _) in enumerate(data.labelled_networks(options.data)):
+        runs = []
+        for seed in range(8):
+            order = np.random.default_rng(seed).permutation(A.shape[0])
+            runs.append(sc.spectral_communities(A[order][:, order], seed=seed)[order.argsort()])
+        counts = [labels.max() + 1 for labels in runs]
+        shared = np.mean([sc.compare_partitions(*pair).ami for pair in combinations(runs, 2)])
+        row(known["graph"] + "*" * is_held_out(position), min(counts), max(counts), f"{shared:.3f}")
+        for group in ["All", "Held out"][: 1 + is_held_out(position)]:
+            groups[group].append((max(counts) > 1.5 * min(counts), shared))
+    header("Networks", "With k varying over 1.5 times", "AMI between runs")
+    for group, found in groups.items():
+        varies, shared = np.transpose(found)
+        row(group, f"{varies.sum():.0f} of {len(varies)}", f"{shared.mean():.3f}")
+
+
+def matrices(options):
+    """Full matrices of 1,200 items at most, beside Leiden on each item's 15 heaviest edges."""
+    header("Matrices", "Leiden on 15 neighbours", "k chosen", "k given")
+    designed = "mnist-5k coil-20 acm cora amazon-photo dblp webkb-wisconsin blogcatalog"
+    held_out = "pbmc68k-reduced cora-ml coauthor-cs fb-reed osmfish-cortex"
+    for group, names in ("Held out", held_out), ("Used in design", designed):
+        scores = []
+        for name, seed in product(names.split(), range(2)):
+            S, truth = data.full_matrix(options.data, name, 1200, np.random.default_rng(seed))
+            others = S - np.diag(S.diagonal())
+            nearest = np.where(others >= np.sort(others)[:, [-15]], others, 0).clip(min=0)
+            theirs = peers.leiden(peers.as_igraph(sparse.csr_array(np.maximum(nearest, nearest.T))))
+            ours = (sc.spectral_communities(S, k) for k in (None, len(set(truth) - {-1})))
+            scores.append([ami(truth, labels) for labels in (theirs, *ours)])
+        row(group, *(f"{score:.3f}" for score in np.mean(scores, axis=0)))
 
 
 def times(options):

@@ -54,6 +54,19 @@ def labelled_networks(folder):
         yield scores, A, labels(folder, scores["graph"])[nodes]
 
 
+def full_matrix(folder, name, most, rng):
+    """The correlations of some of a network's points, or the cosines of its features; and labels."""
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    path = min(p for kind in ("points", "features") for p in folder.rglob(f"{name}.{kind}.np?"))
+    truth = np.load(path.with_name(f"{name}.labels.npy"))
+    rows = rng.permutation(len(truth))[:most]
+    if path.suffix == ".npy":
+        return np.corrcoef(np.load(path)[rows]), truth[rows]
+    words = TfidfTransformer().fit_transform(sparse.load_npz(path).astype(float))[rows]
+    return (words @ words.T).toarray(), truth[rows]
+
+
 def overlapping(folder, name):
     """A graph, and the nodes of each of its known groups."""
     cover = sparse.csr_array(sparse.load_npz(find(folder, f"{name}.cover.npz")).T)

@@ -86,3 +86,40 @@ def test_one_earlier_community_sets_no_scale():
 def test_bad_start(initial, message):
     with pytest.raises(nx.NetworkXError, match=message):
         sc.spectral_communities(nx.path_graph("abc"), initial=initial)
+
+
+@allow_strays
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"k": 5}, {"max_size": 12}, {"min_size": 60}, {"min_size": 4, "max_size": 30}],
+)
+def test_an_unchanged_graph_gives_an_unchanged_answer(options):
+    G = nx.powerlaw_cluster_graph(800, 2, 0.7, seed=0)
+    before = sc.spectral_communities(G, **options)[::-1]
+    assert sc.spectral_communities(G, initial=before, **options) == before
+
+
+def test_limited_communities_outlast_a_small_change():
+    G = nx.powerlaw_cluster_graph(2000, 3, 0.7, seed=0)
+    before = sc.spectral_communities(G, max_size=20)
+    nx.double_edge_swap(G, 10, seed=0)
+    after = sc.spectral_communities(G, initial=before, max_size=20, seed=1)
+    assert max(map(len, after)) <= 20
+    assert sum(len(old & new) for old, new in zip(before, after, strict=False)) > 0.9 * len(G)
+
+
+def test_the_living_keep_their_numbers_and_the_new_take_unused_ones():
+    G, (a, b, c, d) = nx.ring_of_cliques(4, 8), (set(range(8 * i, 8 * i + 8)) for i in range(4))
+    assert sc.spectral_communities(G, initial=[c, {"gone"}, a, d]) == [c, set(), a, d, b]
+    labels = sc.spectral_communities(nx.to_numpy_array(G), initial=np.repeat([7, 2, 2, 40], 8))
+    assert sorted(labels[8:24:8]) == [2, 41]
+    assert labels[::24].tolist() == [7, 40]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_groups_that_arrive_in_batches_keep_no_early_mistake(seed):
+    A, truth = planted([30] * 24, 16, 1, seed)
+    G, parts, order = nx.Graph(A), None, np.random.default_rng(seed).permutation(720).tolist()
+    for count in range(72, 721, 72):
+        parts = sc.spectral_communities(G.subgraph(order[:count]), initial=parts)
+    assert ari(truth, labels_of(G, parts)) > 0.99

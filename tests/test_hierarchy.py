@@ -108,3 +108,40 @@ def test_the_plot_has_a_bar_for_each_community():
         assert widths == sorted(map(len, level))
     with pytest.raises(nx.NetworkXError, match="result of community_hierarchy"):
         sc.plot.hierarchy(found.levels)
+
+
+@pytest.mark.parametrize("max_size", [6, 40, 5000])
+def test_the_bounded_tree_ends_in_the_bounded_communities(max_size):
+    G = nx.powerlaw_cluster_graph(1000, 3, 0.6, seed=0)
+    found = sc.community_hierarchy(G, max_size=max_size)
+    assert found.levels[found.chosen] == sc.spectral_communities(G)
+    assert found.levels[-1] == sc.spectral_communities(G, max_size=max_size)
+    assert len(found.levels[-1][0]) <= max_size
+    again = sc.community_hierarchy(G, max_size=max_size, initial=found)
+    assert again.levels[again.chosen :] == found.levels[found.chosen :]
+    finest = found.levels[-1][::-1]
+    assert sc.community_hierarchy(G, max_size=max_size, initial=finest).levels[-1] == finest
+
+
+def test_a_bounded_tree_outlasts_a_small_change():
+    G = nx.powerlaw_cluster_graph(2000, 3, 0.7, seed=0)
+    before = sc.community_hierarchy(G, max_size=25)
+    G.add_edges_from((node, f"new {node}") for node in range(500, 520))
+    after = sc.community_hierarchy(G, max_size=25, initial=before, seed=1)
+    assert max(map(len, after.levels[-1])) <= 25
+    for depth in range(2):
+        old, new = (each.levels[each.chosen + depth] for each in (before, after))
+        assert sum(len(a & b) for a, b in zip(old, new, strict=False)) > 0.9 * len(G)
+
+
+def test_noise_is_unstable_and_components_are_not():
+    noise = sc.community_hierarchy(planted([1500], 6, 0)[0])
+    assert noise.stability[noise.chosen + 1 :][:4].max() < 0.3
+    apart = sc.community_hierarchy(nx.disjoint_union_all([nx.grid_2d_graph(12, 12)] * 2))
+    assert (len(apart.levels[0]), apart.stability[0]) == (2, 1)
+
+
+def test_a_cut_spends_no_community_on_small_components():
+    G = nx.disjoint_union(nx.ring_of_cliques(9, 10), nx.caveman_graph(3, 2))
+    with pytest.warns(sc.StrayNodesWarning, match="^6 of"):
+        assert len(sc.community_hierarchy(G).cut(3)[-1]) >= 20

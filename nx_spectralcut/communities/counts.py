@@ -6,7 +6,7 @@ In the labels here, k itself marks the nodes of components that are left over.
 import math
 from collections.abc import Callable
 from functools import partial
-from itertools import islice, product
+from itertools import islice
 from operator import attrgetter
 
 import numpy as np
@@ -54,7 +54,8 @@ def with_count(study: Study, k: int, own: Grouping, found: Survey) -> Indices:
     sources = [own, *(level.grouping for level in levels)]
     # What is a community without k may be one with it, however small.
     smallest = int(np.sort(_sizes(graph, own[0]))[-min(k, own[1])])
-    proposals = _reduced(study, sources, k, {least, min(least, max(smallest, 2))})
+    floors = {least, min(least, max(smallest, 2))}
+    proposals = _reduced(study, sources, k, floors)
     if count >= k and (whole := _connected(graph, components, k, 2)) is not None:
         proposals.append(study.judge(compact(whole)).logged("the components"))
     if found.scale.is_faint and k < MOST_VECTORS:
@@ -62,10 +63,9 @@ def with_count(study: Study, k: int, own: Grouping, found: Survey) -> Indices:
         proposals += _reduced(study, [from_vectors(study, vectors)], k, {least})
     if not proposals:
         return merged_to(graph, _even_clusters(graph, k), k, least)
+    # Crumbs cost little to name, so here only the evidence counts.
     # Any run would find components again, but not its patches of a cloud of points.
-    best = max(
-        proposals, key=lambda each: each.saved + (CLEARLY - 1) * each.evidence * each.cuts_nothing
-    )
+    best = max(proposals, key=lambda each: each.evidence * CLEARLY**each.cuts_nothing)
     if not levels or best.cuts_nothing:
         return best.grouping[0]
     network = study.network.at(levels[0].resolution)
@@ -129,15 +129,16 @@ def _with_enough(study: Study, levels: list[Level], k: int, least: int) -> list[
 
 
 def _reduced(study: Study, sources: list[Grouping], k: int, floors: set[int]) -> list[Verdict]:
-    """Each source merged to `k` above each floor, on the graph of the cores that they all share."""
+    """For each floor on size, the best source merged to `k`, on the cores that they all share."""
     cores, count = pieces(study.graph, shared_cores([labels for labels, _ in sources]))
-    judge, verdicts = study.judge.contracted(cores, count), []
-    for source, least in product(sources, sorted(floors)):
-        labels = _connected(judge.layers[0].graph, restrict(source[0], cores, count), k, least)
-        if labels is not None:
-            verdict = judge((labels, int(labels.max()) + 1)).logged(f"merging {source[1]}")
-            verdicts.append(verdict._replace(grouping=(labels.take(cores), verdict.k)))
-    return verdicts
+    judge, bests = study.judge.contracted(cores, count), []
+    for least in sorted(floors):
+        coarse = (restrict(labels, cores, count) for labels, _ in sources)
+        reduced = (_connected(judge.layers[0].graph, labels, k, least) for labels in coarse)
+        verdicts = [judge(compact(each)).logged("merging") for each in reduced if each is not None]
+        if best := max(verdicts, key=attrgetter("saved"), default=None):
+            bests.append(best._replace(grouping=(best.grouping[0].take(cores), best.k)))
+    return bests
 
 
 def _kept_to(

@@ -79,7 +79,7 @@ def _keeping_fixed(
         options.insert(0, moved)
     verdicts = []
     for grouping in map(compact, options):
-        likeliest = study.likeliest(grouping)
+        likeliest = study.likeliest(grouping, patience=3)
         verdicts.append(study.judge(likeliest if likeliest[1] == grouping[1] else grouping))
     return max(verdicts, key=lambda verdict: verdict.saved).grouping[0]
 

@@ -64,8 +64,12 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
     sure = judged.grouping if is_agreed else _whole(study)
     is_noise = usual.verdict.saved <= 0 and usual.stability < _REPRODUCIBLE
 
-    plateau = _plateau(ladder, usual)
-    if plateau and sure[1] < plateau.verdict.k:
+    plateau = _plateau(ladder, usual, sure[1])
+    if plateau and (
+        _overlooks(study, judged, plateau.grouping)
+        if is_agreed
+        else plateau.modularity > abs(usual.modularity) * usual.stability
+    ):
         found = Scale(plateau.grouping, plateau.resolution, 1.0)
     elif is_noise and study.is_thinned:
         # Nearest neighbours close triangles, which would pass for faint communities.
@@ -74,7 +78,12 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
         found = Scale(
             _faint(study, ladder, resolution) or judged.grouping, 0.0, usual.stability, True
         )
-    elif is_agreed and not _overlooks(study, ladder, usual, judged):
+    elif is_agreed and not (
+        usual.verdict.k > judged.k
+        and usual.stability >= _REPRODUCIBLE
+        and not study.is_thinned
+        and _overlooks(study, judged, recombined(study, ladder, resolution))
+    ):
         found = Scale(sure, likeliest.resolution, stability)
     elif stability >= CLEARLY * usual.stability and (
         study.network.quality_of(judged.grouping) > _NEARLY * usual.modularity
@@ -102,20 +111,17 @@ def _judged(study: Study, ladder: Ladder) -> tuple[Verdict, float]:
     return best.logged("the judge's mosaic"), float(stability)
 
 
-def _overlooks(study: Study, ladder: Ladder, usual: Rung, judged: Verdict) -> bool:
+def _overlooks(study: Study, judged: Verdict, finer: Grouping) -> bool:
     """Whether the judge joins communities that have more evidence than the parts of noise would.
 
     One density between all communities cannot describe some that are closer than others.
     """
-    if judged.k >= usual.verdict.k or usual.stability < _REPRODUCIBLE:
-        return False
-    zones, own = judged.grouping[0], recombined(study, ladder, usual.resolution)[0]
-    local = Judge([by_zone(study.graph, zones)], study.judge.units[:1])
-    parts = local(overlay(zones, own))
+    zones = judged.grouping[0]
+    parts = Judge([by_zone(study.graph, zones)], study.judge.units[:1])(overlay(zones, finer[0]))
     return parts.evidence > _NOISE * (parts.costs.sum() - judged.costs.sum())
 
 
-def _plateau(ladder: Ladder, usual: Rung) -> Rung | None:
+def _plateau(ladder: Ladder, usual: Rung, fewest: int) -> Rung | None:
     """Stars, triangles and separate clouds of points are no blocks, but every run finds them.
 
     A bottleneck is found as surely, so a coarser rung counts only if it cuts no edge.
@@ -125,10 +131,9 @@ def _plateau(ladder: Ladder, usual: Rung) -> Rung | None:
         for rung in ladder.rungs
         if rung.stability == 1
         and rung.verdict.sizes.min() > 1
-        and (rung.verdict.k > usual.verdict.k or rung.verdict.cuts_nothing)
+        and rung.verdict.k > max(fewest, usual.verdict.k * (not rung.verdict.cuts_nothing))
     )
-    best = max(sure, key=attrgetter("modularity"), default=None)
-    return best if best and best.modularity > abs(usual.modularity) * usual.stability else None
+    return max(sure, key=attrgetter("modularity"), default=None)
 
 
 def _faint(study: Study, ladder: Ladder, resolution: float) -> Grouping | None:
@@ -139,11 +144,12 @@ def _faint(study: Study, ladder: Ladder, resolution: float) -> Grouping | None:
     logger.debug("%d of %d eigenvectors stand out", standing, vectors.shape[1])
     if standing < 2:
         return None
-    proposals = [_grown(study, best, resolution)]
-    if standing < vectors.shape[1]:
-        spectral = from_vectors(study, vectors[:, :standing])
-        proposals.append(study.judge(spectral).logged("the spectrum"))
-    return max(proposals, key=attrgetter("saved")).grouping
+    grown = _grown(study, best, resolution)
+    if standing == vectors.shape[1]:
+        return grown.grouping
+    spectral = study.judge(from_vectors(study, vectors[:, :standing])).logged("the spectrum")
+    # A description that saves nothing may fit noise, which the eigenvectors do not.
+    return (grown if grown.saved > max(spectral.saved, 0) else spectral).grouping
 
 
 def _grown(study: Study, rung: Rung, resolution: float) -> Verdict:

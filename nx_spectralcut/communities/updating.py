@@ -68,7 +68,7 @@ def updated(
         merged, _divided(network.at(low), merged, rng), key=lambda each: study.judge(each).saved
     )
     labels, count = changed if k is None or changed[1] == k else grouping
-    moved = settle(network.at(resolution), (labels.copy(), count), rng, inertia=_INERTIA)
+    moved = settle(network.at(resolution), (labels.copy(), count), rng, inertia=2 * _INERTIA)
     return connected(network.at(resolution), moved, rng)
 
 
