@@ -64,7 +64,12 @@ def stability(options):
             order = np.random.default_rng(seed).permutation(A.shape[0])
             runs.append(sc.spectral_communities(A[order][:, order], seed=seed)[order.argsort()])
         counts = [labels.max() + 1 for labels in runs]
-        shared = np.mean([sc.compare_partitions(*pair).ami for pair in combinations(runs, 2)])
+        shared = np.mean(
+            [
+                sc.compare_partitions(*pair).adjusted_mutual_information
+                for pair in combinations(runs, 2)
+            ]
+        )
         row(known["graph"] + "*" * is_held_out(position), min(counts), max(counts), f"{shared:.3f}")
         for group in ["All", "Held out"][: 1 + is_held_out(position)]:
             groups[group].append((max(counts) > 1.5 * min(counts), shared))

@@ -55,7 +55,7 @@ def labelled_networks(folder):
 
 
 def full_matrix(folder, name, most, rng):
-    """The correlations of some of a network's points, or the cosines of its features; and labels."""
+    """The correlations of some points, or the cosines of some features; and their labels."""
     from sklearn.feature_extraction.text import TfidfTransformer
 
     path = min(p for kind in ("points", "features") for p in folder.rglob(f"{name}.{kind}.np?"))

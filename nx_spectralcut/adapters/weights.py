@@ -1,12 +1,13 @@
 """Which of the edges' fields holds the weights: one rule for files, tables and graphs."""
 
 import re
-import warnings
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from numbers import Real
 from typing import Any
 
 import networkx as nx
+
+from nx_spectralcut.runtime.caller import warn_caller
 
 # Every function's default, so a graph may lack it. Any other name was typed, and must exist.
 DEFAULT_WEIGHT = "weight"
@@ -53,7 +54,7 @@ def graph_weight(weight: Hashable | None, edges: Iterable[Mapping[Any, Any]]) ->
         return None if examples is None else named_weight(weight, examples)
     numeric = [name for name, value in examples.items() if is_measure(value)]
     if (name := named_weight(weight, numeric)) is None and (question := weight_question(numeric)):
-        warnings.warn(f"every edge has the weight 1, as {question}", stacklevel=1)
+        warn_caller(f"every edge has the weight 1, as {question}", UserWarning)
     return name
 
 

@@ -1,9 +1,8 @@
 """Checks of the arguments that the public functions share."""
 
-import math
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sized
 from contextlib import contextmanager
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import networkx as nx
@@ -12,6 +11,7 @@ import numpy as np
 from nx_spectralcut.adapters.libraries import is_a
 from nx_spectralcut.adapters.partitions import refuse_repeats
 from nx_spectralcut.adapters.snapshot import SpectralGraph
+from nx_spectralcut.builders.checks import check_number
 from nx_spectralcut.partition.constraints import Constraints
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.runtime.blas import single_threaded_blas
@@ -55,15 +55,7 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
 
 
 def check_regularization(value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-        raise nx.NetworkXError(f"regularization must be a finite number, 0 or more, not {value!r}")
-    return float(value)
-
-
-def check_resolution(value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise nx.NetworkXError(f"resolution must be a finite number above 0, not {value!r}")
-    return float(value)
+    return check_number("regularization", value, 0)
 
 
 def read_constraints(

@@ -14,20 +14,19 @@ from nx_spectralcut.api.arguments import (
     check_choice,
     check_k,
     check_regularization,
-    check_resolution,
     on_dask,
     read_constraints,
     solving,
 )
-from nx_spectralcut.api.caller import warn_caller
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.api.numbering import numbered
-from nx_spectralcut.builders.checks import looks_like_distances
+from nx_spectralcut.builders.checks import check_positive, looks_like_distances
 from nx_spectralcut.communities.detection import Request, find_communities
 from nx_spectralcut.communities.study import EFFORTS
 from nx_spectralcut.graph.record import INDEX
 from nx_spectralcut.graph.thinning import is_thinnable
 from nx_spectralcut.graph.validation import as_csr
+from nx_spectralcut.runtime.caller import warn_caller
 from nx_spectralcut.runtime.seeds import as_generator
 
 
@@ -155,7 +154,7 @@ def spectral_communities(
     if k is not None and resolution is not None:
         raise nx.NetworkXError("give k or resolution, not both: each sets the scale")
     rng = as_generator(seed)
-    resolution = None if resolution is None else check_resolution(resolution)
+    resolution = None if resolution is None else check_positive("resolution", resolution)
     request = Request(k, resolution, EFFORTS[effort])
     if is_dask_table(G):
         given = {"initial": initial, "fixed": fixed, "regularization": regularization}

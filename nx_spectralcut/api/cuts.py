@@ -12,7 +12,6 @@ from nx_spectralcut.adapters.partitions import from_labels, to_labels
 from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot
 from nx_spectralcut.api.arguments import check_choice, check_k, on_dask, read_constraints, solving
 from nx_spectralcut.api.balance import read_balance
-from nx_spectralcut.api.caller import warn_caller
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.api.steps import ReweightingStep, step_reporter
 from nx_spectralcut.graph.parts import Parts
@@ -25,6 +24,7 @@ from nx_spectralcut.partition.multilevel import EFFORTS, multilevel_cut
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.reweighting.iteration import spectral_rounding_cut
 from nx_spectralcut.partition.reweighting.schemes import SCHEMES
+from nx_spectralcut.runtime.caller import warn_caller
 from nx_spectralcut.runtime.seeds import as_generator
 
 _FRINGE_SHARE = 0.95

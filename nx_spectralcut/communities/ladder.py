@@ -17,6 +17,7 @@ from nx_spectralcut.communities.network import Network
 from nx_spectralcut.communities.passes import Grouping, climb, gather, improve, settle
 from nx_spectralcut.communities.stability import agreement
 from nx_spectralcut.communities.study import Study
+from nx_spectralcut.graph.labels import looked_up
 from nx_spectralcut.graph.ranges import row_entries
 from nx_spectralcut.graph.record import INDEX
 from nx_spectralcut.runtime.progress import report_step
@@ -95,7 +96,7 @@ def _run(study: Study, usual: float, finest: float, offset: float) -> Iterator[R
     for resolution in [*above[4 * above < merging].tolist(), *below.tolist()]:
         merged, remaining = climb(coarse.at(resolution), rng)
         if remaining < count:
-            labels, count = merged.take(labels), remaining
+            labels, count = looked_up(merged, labels), remaining
             is_cut = np.abs(coarse.graph.weights).sum() > _HARDLY_CUT * network.total
             # Small clusters are nearly as costly to settle as to form, and gain little.
             if resolution < finest and is_cut:

@@ -22,6 +22,8 @@ from nx_spectralcut.communities.stability import agreement
 from nx_spectralcut.communities.study import Study
 from nx_spectralcut.graph.labels import overlay
 from nx_spectralcut.graph.record import INDEX, Indices
+from nx_spectralcut.graph.rounds import is_large
+from nx_spectralcut.runtime.threads import map_parallel, map_serial
 
 logger = logging.getLogger(__name__)
 
@@ -105,7 +107,8 @@ def _whole(study: Study) -> Grouping:
 def _judged(study: Study, ladder: Ladder) -> tuple[Verdict, float]:
     """The best that the judge makes of any run, and how far it makes the same of the others."""
     whole = study.judge(_whole(study))
-    mosaics = (study.judge.mosaic([whole, *(rung.verdict for rung in run)]) for run in ladder.runs)
+    proposals = [[whole, *(rung.verdict for rung in run)] for run in ladder.runs]
+    mosaics = (map_parallel if is_large(study.graph) else map_serial)(study.judge.mosaic, proposals)
     *others, best = sorted(mosaics, key=attrgetter("saved"))
     stability = np.mean([agreement(best.grouping, other.grouping) for other in others])
     return best.logged("the judge's mosaic"), float(stability)

@@ -36,7 +36,7 @@ _TOLERANCE = 0.02
 _STARTS = 3
 
 
-def agreement(graph: Graph, first: Parts, second: Parts, zones: Indices) -> float:
+def cut_kappa(graph: Graph, first: Parts, second: Parts, zones: Indices) -> float:
     """The `kappa` of two answers, whose overlay is `zones`."""
     suspects = first.outside + second.outside
     either = measure(graph, zones, int(zones.max()) + 1, suspects).cuts.sum()

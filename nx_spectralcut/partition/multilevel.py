@@ -13,7 +13,7 @@ from nx_spectralcut.graph.record import INDEX, Graph, Indices
 from nx_spectralcut.partition import exact, restarts
 from nx_spectralcut.partition.classical.bisection import bisect
 from nx_spectralcut.partition.conventions import whole_components
-from nx_spectralcut.partition.faint import agreement, may_be_noise, spectral_start
+from nx_spectralcut.partition.faint import cut_kappa, may_be_noise, spectral_start
 from nx_spectralcut.partition.refinement.cycle import Style, cycle, uncoarsen
 from nx_spectralcut.partition.refinement.goal import Goal
 from nx_spectralcut.partition.refinement.mending import mend
@@ -115,7 +115,7 @@ def _evolve(graph: Graph, k: int, goal: Goal, effort: Schedule, rng: np.random.G
         pool.sort(key=goal.rank)
         of_two = _zones(pool[:2])
         if not generation:
-            shared = agreement(graph, pool[0], pool[1], of_two)
+            shared = cut_kappa(graph, pool[0], pool[1], of_two)
             if may_be_noise(graph, pool[0], shared) and (
                 start := spectral_start(graph, k, goal, style.reach, rng)
             ):

@@ -13,7 +13,7 @@ import numpy as np
 
 from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.record import INDEX, Floats, Graph
-from nx_spectralcut.quality.routing.embedding import Embedding, embed
+from nx_spectralcut.quality.routing.embedding import Coordinates, embed
 from nx_spectralcut.quality.routing.market import Market
 from nx_spectralcut.quality.routing.paths import list_edges
 from nx_spectralcut.quality.routing.proof import proved_graph, shortcut_graph
@@ -85,7 +85,7 @@ def routed_graph(graph: Graph, k: int, rng: np.random.Generator) -> Graph:
     )
     edges = list_edges(graph)
 
-    def guide(routed: Graph, guesses: Floats | None) -> tuple[Floats, Embedding]:
+    def guide(routed: Graph, guesses: Floats | None) -> tuple[Floats, Coordinates]:
         pairs = lowest_eigenpairs(
             routed,
             count,
@@ -117,7 +117,7 @@ def _effort(entries: int) -> _Effort:
     return _Effort(rounds, work, work // _WORK_PER_WALK)
 
 
-def _weighted(pairs: Eigenpairs, k: int, graph: Graph) -> Embedding:
+def _weighted(pairs: Eigenpairs, k: int, graph: Graph) -> Coordinates:
     """The vectors, each scaled by the root of its weight in a softened sum of the `k` lowest."""
     logs = np.log(np.maximum(pairs.values, np.finfo(float).tiny))
     weights = (1 - np.tanh(_SHARPNESS / 2 * (logs - logs[k - 1 : k + 1].mean()))) / 2
@@ -127,8 +127,8 @@ def _weighted(pairs: Eigenpairs, k: int, graph: Graph) -> Embedding:
 def _explore(
     graph: Graph,
     market: Market,
-    compass: Embedding,
-    worth: Embedding,
+    compass: Coordinates,
+    worth: Coordinates,
     effort: _Effort,
     rng: np.random.Generator,
 ) -> list[Walked]:

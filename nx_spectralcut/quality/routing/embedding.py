@@ -14,7 +14,7 @@ _FURTHEST = 1e15
 _SMOOTHING_STEPS = 6
 
 
-class Embedding(NamedTuple):
+class Coordinates(NamedTuple):
     rows: Array  # In single precision, `WIDTH` coordinates each.
     rows_per_node: int
 
@@ -23,7 +23,7 @@ class Embedding(NamedTuple):
         _measure(self, ones, others, np.empty((1, WIDTH), np.float32), distances)
         return distances
 
-    def smoothed(self, graph: Graph) -> "Embedding":
+    def smoothed(self, graph: Graph) -> "Coordinates":
         """After some steps of a lazy random walk, which level the bumps that would trap a climb."""
         halves = graph.weights / (2 * graph.degrees[graph.rows()])
         step = graph._replace(weights=halves).matrix().astype(np.float32)
@@ -34,18 +34,18 @@ class Embedding(NamedTuple):
         return self._replace(rows=points.reshape(-1, WIDTH))
 
 
-def embed(vectors: Floats, scales: Floats) -> Embedding:
+def embed(vectors: Floats, scales: Floats) -> Coordinates:
     """The rows of `vectors`, with each column multiplied by its scale."""
     rows_per_node = -(-len(scales) // WIDTH)
     points = np.zeros((len(vectors), rows_per_node * WIDTH), np.float32)
     scaled = vectors * scales
     points[:, : len(scales)] = scaled.clip(-_FURTHEST, _FURTHEST, out=scaled)
-    return Embedding(points.reshape(-1, WIDTH), rows_per_node)
+    return Coordinates(points.reshape(-1, WIDTH), rows_per_node)
 
 
 @subroutine
 def inner_product(
-    embedding: Embedding, tail: int, head: int, start: int, end: int, scratch: Array
+    embedding: Coordinates, tail: int, head: int, start: int, end: int, scratch: Array
 ) -> float:
     """That of the step from `tail` to `head` with the step from `start` to `end`."""
     rows, count, products = embedding.rows, embedding.rows_per_node, zeros_like(scratch)
@@ -61,7 +61,7 @@ def inner_product(
 
 @kernel
 def _measure(
-    embedding: Embedding, ones: Indices, others: Indices, scratch: Array, distances: Floats
+    embedding: Coordinates, ones: Indices, others: Indices, scratch: Array, distances: Floats
 ) -> None:
     for pair in range(len(distances)):
         one, other = ones[pair], others[pair]

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.graph.record import Array, Floats
-from nx_spectralcut.quality.routing.embedding import Embedding
-from nx_spectralcut.quality.routing.paths import Edges, Paths
+from nx_spectralcut.quality.routing.embedding import Coordinates
+from nx_spectralcut.quality.routing.paths import NumberedEdges, Paths
 from nx_spectralcut.quality.routing.walks import Walked
 
 # The share of a budget that each new embedding sets. The rest remembers the earlier ones.
@@ -43,7 +43,7 @@ class _Accounts(NamedTuple):
 
 
 class Market:
-    def __init__(self, edges: Edges, worth: Embedding) -> None:
+    def __init__(self, edges: NumberedEdges, worth: Coordinates) -> None:
         self.edges, self.paths = edges, Paths()
         self.spare = edges.capacities
         self.prices = self._edge_worths(worth)
@@ -58,7 +58,7 @@ class Market:
     def mean_flows(self) -> Floats:
         return self._accounts.mean_flows
 
-    def revalue(self, worth: Embedding) -> None:
+    def revalue(self, worth: Coordinates) -> None:
         """Move each budget towards what its flow adds to the eigenvalues' sum."""
         earned = self.flows * worth.squared_distances(*self.paths.ends())
         self._accounts.budgets[:] = _blend(self._accounts.budgets, earned, _RESPONSE)
@@ -66,7 +66,7 @@ class Market:
         self._edge_budgets = _blend(self._edge_budgets, earned, _RESPONSE)
         self.prices = np.maximum(self.prices, self._edge_budgets / self.spare)
 
-    def admit(self, batches: Sequence[Walked], worth: Embedding) -> None:
+    def admit(self, batches: Sequence[Walked], worth: Coordinates) -> None:
         """Add the paths of some walks, and drop those that have come to carry little."""
         capacities, new = self.edges.capacities, Paths([batch.forest for batch in batches])
         first_edges = np.concatenate([batch.first_edges for batch in batches])
@@ -106,7 +106,7 @@ class Market:
     def _loads(self, flows: Floats) -> Floats:
         return self.paths.loads(flows, len(self.prices))
 
-    def _edge_worths(self, worth: Embedding) -> Floats:
+    def _edge_worths(self, worth: Coordinates) -> Floats:
         worths = worth.squared_distances(self.edges.tails, self.edges.heads)
         mean = np.average(worths, weights=self.edges.capacities)
         return worths + max(_LEAST_SHARE * mean, _LEAST_WORTH)

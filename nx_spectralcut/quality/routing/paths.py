@@ -15,7 +15,7 @@ _STOPS_PER_FOREST = 2**17
 _TALLIES = 4
 
 
-class Edges(NamedTuple):
+class NumberedEdges(NamedTuple):
     """A graph's edges, each once."""
 
     tails: Indices
@@ -24,14 +24,14 @@ class Edges(NamedTuple):
     of_entries: Indices  # The edge that each of the graph's entries stands for.
 
 
-def list_edges(graph: Graph) -> Edges:
+def list_edges(graph: Graph) -> NumberedEdges:
     rows = graph.rows()
     low, high = np.minimum(rows, graph.neighbours), np.maximum(rows, graph.neighbours)
     # An edge's two entries have the same key, and so end up side by side.
     order = np.argsort(low.astype(np.int64) * graph.node_count + high, kind="stable")
     of_entries, once = np.empty(graph.entry_count, INDEX), order[::2]
     of_entries[order] = np.arange(graph.entry_count) // 2
-    return Edges(low[once], high[once], graph.weights[once], of_entries)
+    return NumberedEdges(low[once], high[once], graph.weights[once], of_entries)
 
 
 class Forest(NamedTuple):

@@ -3,14 +3,14 @@
 import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Floats, Graph, Indices, from_rows
-from nx_spectralcut.quality.routing.paths import Edges, Forest, Paths
+from nx_spectralcut.quality.routing.paths import Forest, NumberedEdges, Paths
 from nx_spectralcut.runtime.kernel import kernel
 
 # Covers the rounding of the user's weights when they were rescaled, and of the volumes.
 _INPUT_ROUNDING = 1e-9
 
 
-def proved_graph(edges: Edges, paths: Paths, flows: Floats, node_count: int) -> Graph:
+def proved_graph(edges: NumberedEdges, paths: Paths, flows: Floats, node_count: int) -> Graph:
     """`shortcut_graph`, checked: no set of nodes has a higher cut in it than in `edges`."""
     if not all(paths.each(lambda forest: _is_walkable(forest, edges, np.empty_like(forest.nodes)))):
         raise _unsound("a path does not follow the graph's edges")
@@ -26,7 +26,7 @@ def proved_graph(edges: Edges, paths: Paths, flows: Floats, node_count: int) -> 
 
 
 def shortcut_graph(
-    edges: Edges, spare: Floats, paths: Paths, flows: Floats, node_count: int
+    edges: NumberedEdges, spare: Floats, paths: Paths, flows: Floats, node_count: int
 ) -> Graph:
     """An edge between each path's ends, as heavy as its flow, and what is `spare` of `edges`."""
     from scipy.sparse import coo_array
@@ -48,7 +48,7 @@ def _unsound(fault: str) -> RuntimeError:
 
 
 @kernel
-def _is_walkable(forest: Forest, edges: Edges, roots: Indices) -> bool:
+def _is_walkable(forest: Forest, edges: NumberedEdges, roots: Indices) -> bool:
     """Whether each step takes the edge that it is charged to, and each path's halves meet."""
     for stop in range(len(roots)):
         parent, edge = forest.parents[stop], forest.edges[stop]

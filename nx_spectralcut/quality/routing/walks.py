@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices
-from nx_spectralcut.quality.routing.embedding import Embedding, inner_product
-from nx_spectralcut.quality.routing.paths import Edges, Forest, empty_forest
+from nx_spectralcut.quality.routing.embedding import Coordinates, inner_product
+from nx_spectralcut.quality.routing.paths import Forest, NumberedEdges, empty_forest
 from nx_spectralcut.runtime.kernel import kernel, subroutine
 from nx_spectralcut.runtime.lanes import WIDTH
 
@@ -26,11 +26,11 @@ _MOST_DRAWS = 2**16
 
 class Terrain(NamedTuple):
     graph: Graph
-    edges: Edges
+    edges: NumberedEdges
     prices: Floats  # By edge.
     appeals: Floats  # By entry: the odds of a step are its appeal times its rise.
-    compass: Embedding  # Gives the walks their direction.
-    worth: Embedding  # A path is worth the squared distance between its ends here.
+    compass: Coordinates  # Gives the walks their direction.
+    worth: Coordinates  # A path is worth the squared distance between its ends here.
 
 
 class Walked(NamedTuple):
