@@ -54,16 +54,14 @@ def _real(call, threads):
     return min(runs, key=lambda run: run[0])
 
 
-def _score(A, name, labels):
-    if name.startswith("cut"):
-        return sc.mncut(A, labels)
+def modularity(A, labels):
     volumes, entries = np.bincount(labels, A.sum(axis=1)) / A.sum(), A.tocoo()
     return entries.data @ (labels[entries.row] == labels[entries.col]) / A.sum() - volumes @ volumes
 
 
 def _on_two_threads(A, name):
     seconds, labels = _real(partial(CALLS[name], A), 2)
-    return seconds, float(_score(A, name, labels))
+    return seconds, float((sc.mncut if name.startswith("cut") else modularity)(A, labels))
 
 
 def _of_baseline(options):

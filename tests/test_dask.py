@@ -126,6 +126,33 @@ def test_communities_are_connected(options):
     assert labels.value_counts().min() > 10
 
 
+def modularity(A, labels):
+    return nx.community.modularity(
+        nx.Graph(A), [np.flatnonzero(labels == each) for each in set(labels)]
+    )
+
+
+def with_crumbs():
+    """A network with structure at every scale, beside many small components."""
+    graphs = nx.random_geometric_graph(1200, 0.05, seed=0), *[nx.path_graph(3)] * 150
+    A = sparse.block_diag([nx.to_scipy_sparse_array(G) for G in graphs], "csr")
+    return A[linked := np.flatnonzero(A.sum(axis=1))][:, linked]
+
+
+@allow_strays
+@pytest.mark.parametrize("options", [{}, {"k": 7}, {"resolution": 0.1}, {"resolution": 6}], ids=str)
+def test_communities_are_about_one_machines(options):
+    here = sc.spectral_communities(A := with_crumbs(), seed=0, **options)
+    there = labels_of(sc.spectral_communities(table_of(A), seed=0, **options)).to_numpy()
+    assert len(set(there[:-450])) == pytest.approx(len(set(here[:-450])), rel=0.3)
+    assert modularity(A, there) == pytest.approx(modularity(A, here), abs=0.03)
+
+
+def test_cliques_that_modularity_would_merge():
+    A = nx.to_scipy_sparse_array(nx.ring_of_cliques(300, 6))
+    assert labels_of(sc.spectral_communities(table_of(A))).nunique() == 300
+
+
 def test_a_random_graph_is_one_community():
     assert not labels_of(sc.spectral_communities(table_of(planted([3000], 20, 0)[0]))).any()
 

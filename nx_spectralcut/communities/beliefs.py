@@ -216,6 +216,8 @@ def _update(
     for node in range(first, stop):
         if not work.pending[node] or graph.pins[node] or not graph.degrees[node]:
             continue
+        if graph.volumes[node] > graph.degrees[node] and graph.sizes[node] > 1:
+            continue  # The model is of single nodes, not of clusters.
         work.pending[node] = 0
         labels, chances, volume = beliefs.labels[node], beliefs.chances[node], graph.volumes[node]
         for slot in range(_SLOTS):

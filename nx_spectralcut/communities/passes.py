@@ -54,15 +54,12 @@ def improve(
     grouping: Grouping,
     rng: np.random.Generator,
     cores: Indices | None = None,
-    *,
-    splits: bool = False,
 ) -> Grouping:
     """Break the clusters into cores, and move those between them, level by level.
 
-    This is the refinement of Leiden's method. The first `cores` may be given. With `splits`, the
-    largest cores are clustered afresh, so that a cluster of two fused communities comes apart.
+    This is the refinement of Leiden's method. The first `cores` may be given.
     """
-    return _improved(network, grouping, rng, cores, splits).numbered()
+    return _improved(network, grouping, rng, cores).numbered()
 
 
 def as_clusters(network: Network, grouping: Grouping, zones: Indices = NO_ZONES) -> Clusters:
@@ -90,15 +87,12 @@ def _improved(
     grouping: Grouping,
     rng: np.random.Generator,
     cores: Indices | None,
-    splits: bool,
 ) -> Clusters:
     labels, count = grouping
     cores, core_count = cores_of(network, labels, rng) if cores is None else compact(cores)
     if core_count < len(labels):
         coarse = network.contracted(cores, core_count), (restrict(labels, cores, core_count), count)
-        return _refined(network, _improved(*coarse, rng, None, splits), cores, rng)
-    if splits:
-        return _climbed(network, rng, NO_ZONES)
+        return _refined(network, _improved(*coarse, rng, None), cores, rng)
     return _swept(network, as_clusters(network, (labels.copy(), count)).all_due(), rng)
 
 

@@ -135,6 +135,8 @@ def _plateau(ladder: Ladder, usual: Rung, fewest: int) -> Rung | None:
         if rung.stability == 1
         and rung.verdict.sizes.min() > 1
         and rung.verdict.k > max(fewest, usual.verdict.k * (not rung.verdict.cuts_nothing))
+        # Runs on a graph of clusters all start from those, and so agree on them even in noise.
+        if rung.verdict.saved > 0 or rung.verdict.sizes.sum() == len(rung.grouping[0])
     )
     return max(sure, key=attrgetter("modularity"), default=None)
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from nx_spectralcut.coarsening.clustering import merging_price
 from nx_spectralcut.coarsening.contraction import contract
-from nx_spectralcut.coarsening.moves import NO_CUTS, NO_ZONES, singletons
-from nx_spectralcut.coarsening.objective import one_mass
-from nx_spectralcut.coarsening.sweeps import swept
+from nx_spectralcut.coarsening.moves import NO_ZONES, singletons
+from nx_spectralcut.coarsening.objective import modularity, one_mass
+from nx_spectralcut.coarsening.sweeps import MOST_SWEEPS, swept
 from nx_spectralcut.graph.record import INDEX, Array, Floats, Graph, Indices, edgeless
 from nx_spectralcut.sharded import shards
 from nx_spectralcut.sharded.engine import each, results
@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 # Larger clusters swallow the dangling groups that the lowest cuts of a network are made of.
 _GROWTH = 20.0
 _SWEEPS = 2
+# In modularity. Clusters need not settle closely, as their nodes move again later.
+_ROUGH = 1e-2
 _SAMPLED_SHARDS = 3
 # The shares of a level's nodes that must merge, to keep the resolution and to go on at all.
 _SLUGGISH, _STALLED = 0.5, 0.05
@@ -33,14 +35,7 @@ _OVERSIZE = 4
 class Levels(NamedTuple):
     parents: list[Indices]  # parents[i] maps the nodes of level i to those of level i + 1.
     coarsest: Graph
-    cuts: list[float]  # The weight between each level's nodes.
     diagonals: list[tuple[Floats, Floats]]  # If asked for, each finer level's degrees and volumes.
-
-    def ancestors(self, level: int) -> Indices:
-        """Map the nodes of the finest graph to those of a level."""
-        finer = self._replace(parents=self.parents[:level])
-        count = len(self.parents[level]) if level < len(self.parents) else self.coarsest.node_count
-        return finer.project(np.arange(count, dtype=INDEX))
 
     def project(self, values: Array) -> Array:
         """From the nodes of the coarsest graph to those of the finest."""
@@ -54,22 +49,22 @@ def coarsen(
     fewest: int,
     rng: np.random.Generator,
     *,
-    least_resolution: float = 0.0,
-    spares_cuts: bool = True,
+    resolution: float = 0.0,
     with_degrees: bool = False,
 ) -> Levels:
     """Contract clusters until the graph fits, but to no fewer than `fewest` nodes.
 
-    No cluster forms that would lower modularity at `least_resolution`, unless some must.
+    The clusters raise modularity at this `resolution`, or at a lower one if they must. Without
+    one, they are small and spare low cuts.
     """
     parents: list[Indices] = []
-    cuts, diagonals = [graph.cut], []
+    diagonals = []
     while not graph.fits:
-        labels, count = _clusters(graph, fewest, rng, least_resolution, spares_cuts)
+        labels, count = clusters_of(graph, fewest, rng, resolution)
         merged = (graph.node_count - count) / np.count_nonzero(graph.lengths)
-        if merged < _SLUGGISH and least_resolution > 1:
+        if merged < _SLUGGISH and resolution > 1:
             # In a dense graph no two clusters are much closer than chance, yet it has to shrink.
-            least_resolution /= 2
+            resolution /= 2
             continue
         if merged < _STALLED:
             _refuse_if_large(graph, fewest)
@@ -78,7 +73,6 @@ def coarsen(
             diagonals.append((graph.degrees(), graph.volumes))
         graph = contracted(graph, labels, count)
         parents.append(labels)
-        cuts.append(graph.cut)
         logger.debug("level %d: %d nodes, %d entries", len(parents), count, graph.entry_count)
     coarsest = graph.gathered()
     if parents:
@@ -86,7 +80,7 @@ def coarsen(
         for labels in parents[1:]:
             sizes = np.bincount(labels, sizes)
         coarsest = coarsest._replace(sizes=sizes.astype(INDEX))
-    return Levels(parents, coarsest, cuts, diagonals)
+    return Levels(parents, coarsest, diagonals)
 
 
 def _refuse_if_large(graph: Sharded, fewest: int) -> None:
@@ -114,23 +108,24 @@ def gathered_with_sizes(coarse: Sharded, labels: Array) -> Graph:
     return coarse.gathered()._replace(sizes=np.bincount(labels).astype(INDEX))
 
 
-def _clusters(
-    graph: Sharded,
-    fewest: int,
-    rng: np.random.Generator,
-    least_resolution: float,
-    spares_cuts: bool,
+def clusters_of(
+    graph: Sharded, fewest: int, rng: np.random.Generator, resolution: float
 ) -> tuple[Indices, int]:
-    sampled = graph.shards[:: 1 + len(graph.shards) // _SAMPLED_SHARDS]
-    prices = results(each(_merging_price, sampled, graph.volumes))
-    price = max(float(np.median(prices)) / _GROWTH, least_resolution / graph.volumes.sum())
-    nodes = edgeless(graph.volumes)
-    if spares_cuts:
-        nodes = nodes._replace(degrees=graph.degrees())
-    objective, proposer = one_mass(graph.volumes, price), proposer_on_shards(graph, price, rng)
-    clusters = singletons(nodes, objective, cuts=nodes.degrees if spares_cuts else NO_CUTS)
-    spare = max(graph.node_count - fewest, 0)
-    return swept(nodes, objective, clusters, proposer, most=_SWEEPS, spare=spare).numbered()
+    """What `gather` finds at this `resolution` or, without one, what `find_clusters` does."""
+    nodes, spare = edgeless(graph.volumes), max(graph.node_count - fewest, 0)
+    if resolution:
+        objective = modularity(graph.volumes).at(resolution)
+        clusters, most = singletons(nodes, objective), MOST_SWEEPS
+    else:
+        sampled = graph.shards[:: 1 + len(graph.shards) // _SAMPLED_SHARDS]
+        price = np.median(results(each(_merging_price, sampled, graph.volumes))) / _GROWTH
+        nodes, objective = nodes._replace(degrees=graph.degrees()), one_mass(graph.volumes, price)
+        clusters, most = singletons(nodes, objective, cuts=nodes.degrees), _SWEEPS
+    proposer = proposer_on_shards(graph, objective.first_price, rng)
+    negligible = _ROUGH * graph.volumes.sum()
+    return swept(
+        nodes, objective, clusters, proposer, negligible=negligible, most=most, spare=spare
+    ).numbered()
 
 
 def _merging_price(shard: Shard, volumes: Floats) -> float:

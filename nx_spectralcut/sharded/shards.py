@@ -60,7 +60,6 @@ class Sharded(NamedTuple):
     shards: list[Delayed]
     volumes: Floats
     lengths: Indices  # Each node's number of entries.
-    cut: float  # The weight of all entries.
 
     @property
     def node_count(self) -> int:
@@ -105,9 +104,9 @@ def from_entries(batches: Sequence[Delayed], bounds: Array) -> Sharded:
 
 def from_shards(shards: Sequence[Delayed]) -> Sharded:
     held = kept(shards)
-    volumes, lengths, cuts = zip(*results(each(_totals, held)), strict=True)
+    volumes, lengths = zip(*results(each(_totals, held)), strict=True)
     report_step("sharding")
-    return Sharded(held, np.concatenate(volumes), np.concatenate(lengths), sum(cuts))
+    return Sharded(held, np.concatenate(volumes), np.concatenate(lengths))
 
 
 def narrowest(values: Array) -> Array:
@@ -154,9 +153,9 @@ def _assemble(table: Any, nodes: Sequence[int]) -> Shard:
     return Shard(first, starts, neighbours, narrowest(matrix.data).copy(), narrowest(loops))
 
 
-def _totals(shard: Shard) -> tuple[Floats, Indices, float]:
+def _totals(shard: Shard) -> tuple[Floats, Indices]:
     rows = shard.rows()
-    return rows.volumes, np.diff(rows.starts), float(rows.degrees.sum())
+    return rows.volumes, np.diff(rows.starts)
 
 
 def _degrees(shard: Shard) -> Floats:
