@@ -27,6 +27,7 @@ CALLS = {
     "gap": sc.gap,
     "spectral_rounding": lambda A, _: sc.spectral_rounding(A, BLOCKS),
     "spectral_communities": lambda A, _: sc.spectral_communities(A),
+    "fast-communities": lambda A, _: sc.spectral_communities(A, effort="fast"),
     "k = 128": lambda A, _: sc.multiway_ncut(A, 128),
     "k = 1,024": lambda A, _: sc.multiway_ncut(A, 1024),
 }

@@ -82,7 +82,9 @@ def propagate(
         return beliefs
     model, volumes = _model(graph, parts, sample), parts.volumes.copy()
     rounds = _rounds(graph, parts.k)
-    published = Beliefs._make(each.copy() for each in beliefs) if len(rounds[0]) > 1 else beliefs
+    published = (
+        Beliefs._make(np.empty_like(each) for each in beliefs) if len(rounds[0]) > 1 else beliefs
+    )
     pending, woken = np.ones(graph.node_count, np.uint8), np.zeros(graph.node_count, np.uint8)
 
     def renew(block: Array) -> tuple[float, Floats, Floats]:
@@ -90,14 +92,18 @@ def propagate(
         work = _Work(published, pending, woken, volumes.copy(), *scratch)
         return _update(graph, model, beliefs, work, *block), work.volumes - volumes, work.inside
 
+    def publish(blocks: list[Array]) -> None:
+        if published is not beliefs:
+            map_parallel(lambda block: _publish(beliefs, published, *block), blocks)
+
+    publish([block for blocks in rounds for block in blocks])
     for _ in range(sweeps):
         change = inside = 0.0
         for blocks in rounds:
             for shift, growth, within in map_parallel(renew, blocks):
                 change, inside = change + shift, inside + within.sum()
                 volumes += growth
-            if published is not beliefs:
-                map_parallel(lambda block: _publish(beliefs, published, *block), blocks)
+            publish(blocks)
             pending |= woken
             woken.fill(0)
         report_step("propagating")
