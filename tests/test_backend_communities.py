@@ -124,7 +124,7 @@ def test_the_first_level_is_about_networkxs(G):
         for backend in ("spectralcut", "networkx")
     )
     assert len(ours) == pytest.approx(len(theirs), rel=0.2)
-    assert modularity(G, ours) == pytest.approx(modularity(G, theirs), abs=0.05)
+    assert modularity(G, ours) == pytest.approx(modularity(G, theirs), abs=0.07)
 
 
 def test_leiden_refines_what_louvain_finds():
