@@ -133,10 +133,8 @@ def _plateau(ladder: Ladder, usual: Rung, fewest: int) -> Rung | None:
         rung
         for rung in ladder.rungs
         if rung.stability == 1
-        and rung.verdict.sizes.min() > 1
+        and np.bincount(rung.grouping[0]).min() > 1
         and rung.verdict.k > max(fewest, usual.verdict.k * (not rung.verdict.cuts_nothing))
-        # Runs on a graph of clusters all start from those, and so agree on them even in noise.
-        if rung.verdict.saved > 0 or rung.verdict.sizes.sum() == len(rung.grouping[0])
     )
     return max(sure, key=attrgetter("modularity"), default=None)
 

@@ -29,6 +29,8 @@ from nx_spectralcut.sharded.shards import Shard, Sharded, from_shards
 from nx_spectralcut.sharded.sweeps import proposer_on_shards
 
 _NODES_PER_COMMUNITY = 20
+# Moves of single nodes leave a few of even the clearest communities in two.
+_ALIKE = 0.9
 _NO_STRAYS = np.empty(0, np.intp)
 
 
@@ -84,7 +86,7 @@ def _are_obvious(graph: Sharded, levels: Levels, rng: np.random.Generator) -> bo
         return False
     again = clusters_of(graph, _NODES_PER_COMMUNITY, rng, FINE_RESOLUTION)[0]
     first, second = compact(levels.parents[0][is_open]), compact(again[is_open])
-    return Scale(first, FINE_RESOLUTION, agreement(first, second)).is_obvious
+    return agreement(first, second) >= _ALIKE
 
 
 def _prepared(graph: Sharded, *, tempered: bool) -> Sharded:
