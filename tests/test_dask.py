@@ -148,6 +148,13 @@ def test_communities_are_about_one_machines(options):
     assert modularity(A, there) == pytest.approx(modularity(A, here), abs=0.03)
 
 
+def test_a_map_is_not_cut_into_the_patches_that_workers_formed(monkeypatch):
+    monkeypatch.setattr(shards, "GATHERED_ENTRIES", 2**16)
+    monkeypatch.setattr(shards, "SHARD_ENTRIES", (2**15, 2**15))
+    A = nx.to_scipy_sparse_array(nx.random_geometric_graph(20_000, 0.014, seed=0))
+    assert labels_of(sc.spectral_communities(table_of(A), seed=0)).nunique() < 100
+
+
 def test_cliques_that_modularity_would_merge():
     A = nx.to_scipy_sparse_array(nx.ring_of_cliques(300, 6))
     assert labels_of(sc.spectral_communities(table_of(A))).nunique() == 300

@@ -14,15 +14,9 @@ from nx_spectralcut.communities.scales import Scale
 from nx_spectralcut.communities.stability import agreement
 from nx_spectralcut.communities.study import Study
 from nx_spectralcut.communities.survey import Survey
-from nx_spectralcut.graph.labels import compact
+from nx_spectralcut.graph.labels import compact, overlay_cells
 from nx_spectralcut.graph.record import Indices, edgeless
-from nx_spectralcut.sharded.coarsening import (
-    Levels,
-    clusters_of,
-    coarsen,
-    contracted,
-    gathered_with_sizes,
-)
+from nx_spectralcut.sharded.coarsening import clusters_of, coarsen, contracted, gathered_with_sizes
 from nx_spectralcut.sharded.components import pieces
 from nx_spectralcut.sharded.engine import each, results
 from nx_spectralcut.sharded.shards import Shard, Sharded, from_shards
@@ -30,7 +24,9 @@ from nx_spectralcut.sharded.sweeps import proposer_on_shards
 
 _NODES_PER_COMMUNITY = 20
 # Moves of single nodes leave a few of even the clearest communities in two.
-_ALIKE = 0.9
+_ALIKE = 0.95
+# Patches of a map are formed less closely than this from another run's clusters.
+_FORMED = 0.9
 _NO_STRAYS = np.empty(0, np.intp)
 
 
@@ -68,25 +64,28 @@ def _from_clusters(
     levels = coarsen(graph, fewest, rng, resolution=finest)
     found = find_communities(levels.coarsest, None, request, rng)
     labels = levels.project(found.labels)
-    if k is None and resolution is None and _are_obvious(graph, levels, rng):
+    # Any run would find whole components again, so they prove nothing.
+    is_open = levels.project(levels.coarsest.degrees > 0)
+    if k or resolution or not (levels.parents and is_open.any()):
+        return labels, resolution or 1.0
+    # All runs on the coarsest graph share its clusters, so only others can bear out a fine scale.
+    first, again = levels.parents[0], clusters_of(graph, fewest, rng, finest)[0][is_open]
+    if agreement(compact(first[is_open]), compact(again)) >= _ALIKE:
         judge = Judge([network_of(levels.coarsest, None)], [request.edge_weight or 1.0])
         clusters = compact(np.arange(levels.coarsest.node_count))
         if len(levels.parents) > 1 or judge(clusters).saved > judge(compact(found.labels)).saved:
-            return levels.parents[0], finest
-    return labels, found.resolution if k is None and found.resolution else 1.0
+            return first, finest
+    elif found.resolution > 1 and not _can_form(again, labels[is_open]):
+        found = find_communities(levels.coarsest, None, request._replace(resolution=1.0), rng)
+    return levels.project(found.labels), found.resolution or 1.0
 
 
-def _are_obvious(graph: Sharded, levels: Levels, rng: np.random.Generator) -> bool:
-    """Whether a second run finds the first clusters again. Those on the coarsest graph share them.
-
-    Any run would find whole components, so they do not count.
-    """
-    is_open = levels.project(levels.coarsest.degrees > 0)
-    if not (levels.parents and is_open.any()):
-        return False
-    again = clusters_of(graph, _NODES_PER_COMMUNITY, rng, FINE_RESOLUTION)[0]
-    first, second = compact(levels.parents[0][is_open]), compact(again[is_open])
-    return agreement(first, second) >= _ALIKE
+def _can_form(clusters: Indices, labels: Indices) -> bool:
+    """Whether the communities stay much the same if each cluster goes where most of it is."""
+    own, other, shared = overlay_cells(clusters, labels)
+    order = np.argsort(shared, kind="stable")
+    homes = restrict(other[order], own[order], int(clusters.max()) + 1)
+    return agreement(compact(labels), compact(homes.take(clusters))) >= _FORMED
 
 
 def _prepared(graph: Sharded, *, tempered: bool) -> Sharded:
