@@ -19,6 +19,7 @@ from nx_spectralcut.communities.passes import Grouping, improve
 from nx_spectralcut.communities.pieces import pieces
 from nx_spectralcut.communities.scales import CLEARLY, shared_cores
 from nx_spectralcut.communities.spectral import MOST_VECTORS, from_vectors, leading_vectors
+from nx_spectralcut.communities.stability import agreement
 from nx_spectralcut.communities.study import Study
 from nx_spectralcut.communities.survey import Level, Survey
 from nx_spectralcut.graph.components import connected_components
@@ -136,7 +137,10 @@ def _reduced(study: Study, sources: list[Grouping], k: int, floors: set[int]) ->
         coarse = (restrict(labels, cores, count) for labels, _ in sources)
         reduced = (_connected(judge.layers[0].graph, labels, k, least) for labels in coarse)
         verdicts = [judge(compact(each)).logged("merging") for each in reduced if each is not None]
-        if best := max(verdicts, key=attrgetter("saved"), default=None):
+        if verdicts:
+            # As without k, only the evidence that the other sources bear out counts.
+            shared = [sum(agreement(a.grouping, b.grouping) for b in verdicts) for a in verdicts]
+            best = verdicts[np.argmax(np.multiply(shared, [each.evidence for each in verdicts]))]
             bests.append(best._replace(grouping=(best.grouping[0].take(cores), best.k)))
     return bests
 
