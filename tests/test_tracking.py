@@ -56,6 +56,15 @@ def test_memory_helps_and_events_keep_their_times(memory):
     assert np.mean(tracks.partitions[0][-70:] == tracks.partitions[-1][-70:]) > 0.85
 
 
+@pytest.mark.parametrize("memory", [0.25, 0.5, 1])
+def test_memory_does_not_hide_a_clear_merge(memory):
+    sizes = [[30, 20, 20]] * 2 + [[50, 20]] * 2
+    graphs = [nx.random_partition_graph(own, 0.6, 0.01, seed=at) for at, own in enumerate(sizes)]
+    assert [event[:2] for event in events(track_communities(graphs, memory=memory))] == [
+        (2, "merge")
+    ]
+
+
 def test_memory_is_short_where_groups_do_not_last():
     assert track_communities(sampled(history(1, times=4), 10)).memory == 0
     assert track_communities(sampled([np.arange(SIZE) % 4] * 8, 1.5)).memory >= 0.5

@@ -23,6 +23,7 @@ _HELD_SHARE, _FEWEST_TIMES, _ENOUGH_EDGES = 0.1, 3, 3000
 _LEAST_GAIN = 0.01
 # Shares of the edges that chance would put between groups, and how many it takes to tell.
 _APART, _MIXED, _FEWEST_EXPECTED = 0.5, 0.75, 15
+_SIGNIFICANT = 3.0
 
 
 class Moment(NamedTuple):
@@ -78,14 +79,14 @@ def communities_in_time(
         return compact(labels[nodes.searchsorted(moments[time].nodes)])[0].astype(np.intp)
 
     found = map_parallel(solve, paired(rng, range(len(moments))))
-    # Memory blurs the time of a merge or split, so each time's own edges choose between its
-    # communities and those of the time beside it.
+    # Memory blurs the time of a merge or split, so each time's own edges have the last word.
     times = list(range(len(moments))) if memory else []
+    for time in times:
+        found[time] = _joined(moments[time], found[time])
     for order in times, times[::-1]:
         for beside, time in pairwise(order):
             groups = _labels_of(moments[time].nodes, moments[beside].nodes, found[beside])
-            joined = _joined(moments[time], found[time], groups)
-            found[time] = _kept_apart(moments, time, memory, joined, groups)
+            found[time] = _kept_apart(moments, time, memory, found[time], groups)
     return found
 
 
@@ -119,11 +120,32 @@ def _labels_of(nodes: Array, labelled: Array, labels: Array) -> Array:
     return found
 
 
-def _joined(moment: Moment, labels: Array, groups: Array) -> Array:
-    """Join the communities that lie in one of the `groups`, if this time's edges mix them."""
-    homes, mixing = _mixing(moment, labels, groups)
-    is_mixed = mixing[labels] > _MIXED
-    return compact(np.where(is_mixed, len(homes) + homes[labels], labels))[0].astype(np.intp)
+def _joined(moment: Moment, labels: Array) -> Array:
+    """Join the pairs of communities that this time's edges clearly mix."""
+    from scipy.sparse.csgraph import connected_components
+
+    first, second = _at_ends(moment, labels)
+    count = labels.max(initial=0) + 1
+    links = (
+        Edges(
+            first.astype(np.int32),
+            second.astype(np.int32),
+            (moment.edges.weights > 0).astype(float),
+        )
+        .matrix(count)
+        .tocoo()
+    )
+    one, other = (links.diagonal()[ends] + links.data for ends in (links.row, links.col))
+    expected = one * other / (one + other).clip(1)
+    apart = _APART * expected
+    links.data *= links.data > np.maximum(_MIXED * expected, apart + _SIGNIFICANT * np.sqrt(apart))
+    links.eliminate_zeros()
+    return compact(connected_components(links, directed=False)[1][labels])[0].astype(np.intp)
+
+
+def _at_ends(moment: Moment, labels: Array) -> list[Array]:
+    order = moment.nodes.argsort()
+    return [labels[order[moment.nodes.searchsorted(e, sorter=order)]] for e in moment.edges[:2]]
 
 
 def _kept_apart(
@@ -162,12 +184,8 @@ def _mixing(moment: Moment, fine: Array, coarse: Array) -> tuple[Array, Floats]:
     homes[own[is_most]] = holders[is_most]
     at_home = np.where(is_known & (homes[fine] == coarse), fine, -1)
 
-    nodes, (sources, targets, weights) = moment
-    order = nodes.argsort()
-    first, second = (
-        at_home[order[nodes.searchsorted(e, sorter=order)]] for e in (sources, targets)
-    )
-    is_inside = (first >= 0) & (homes[first] == homes[second]) & (weights > 0)
+    first, second = _at_ends(moment, at_home)
+    is_inside = (first >= 0) & (homes[first] == homes[second]) & (moment.edges.weights > 0)
     ends = np.append(first[is_inside], second[is_inside])
     volumes = np.bincount(ends, minlength=len(homes))
     cuts = np.bincount(ends, np.tile((first != second)[is_inside], 2), len(homes))
