@@ -143,7 +143,11 @@ def test_distances_get_a_warning():
 
 @pytest.mark.parametrize(
     ("G", "fewest", "most"),
-    [(nx.les_miserables_graph(), 5, 6), (nx.davis_southern_women_graph(), 2, 4)],
+    [
+        (nx.les_miserables_graph(), 5, 6),
+        (nx.davis_southern_women_graph(), 2, 4),
+        (nx.path_graph(30), 4, 7),
+    ],
 )
 def test_small_classics_get_one_scale_from_any_seed(G, fewest, most):
     assert all(fewest <= len(sc.spectral_communities(G, seed=seed)) <= most for seed in range(8))

@@ -145,3 +145,9 @@ def test_a_cut_spends_no_community_on_small_components():
     G = nx.disjoint_union(nx.ring_of_cliques(9, 10), nx.caveman_graph(3, 2))
     with pytest.warns(sc.StrayNodesWarning, match="^6 of"):
         assert len(sc.community_hierarchy(G).cut(3)[-1]) >= 20
+
+
+def test_an_unchanged_graph_keeps_every_level():
+    G = nx.connected_caveman_graph(6, 10)
+    before = sc.community_hierarchy(G, max_size=3)
+    assert sc.community_hierarchy(G, max_size=3, initial=before).levels == before.levels

@@ -179,12 +179,14 @@ def community_hierarchy(
             study, found, compact(answer(study, found, request).labels), max_size, guides
         )
     resolutions, stability = np.array([(each.resolution, each.stability) for each in levels]).T
-    # Levels correspond by their distance from the chosen one. A lone finest level is the finest.
-    shift = start - chosen if start in given else 2 - len(levels)
-    labels = [
-        numbered(level.grouping[0], given.get(position + shift))
-        for position, level in enumerate(levels)
-    ]
+    earlier: list[Named | None] = [None] * len(levels)
+    if isinstance(initial, Hierarchy):
+        # Levels come and go, so each continues the earlier one with most nearly its count.
+        counts = np.log([len(named.names) for named in given.values()])
+        earlier = [given[int(np.abs(counts - np.log(level.k)).argmin())] for level in levels]
+    if given:
+        earlier[chosen if start in given else -1] = given.get(start) or given[1]
+    labels = [numbered(level.grouping[0], old) for level, old in zip(levels, earlier, strict=True)]
     return Hierarchy(resolutions, stability, chosen, labels, study.graph, snapshot.terms)
 
 

@@ -6,9 +6,8 @@ from nx_spectralcut.coarsening.contraction import contract
 from nx_spectralcut.communities.network import by_zone
 from nx_spectralcut.communities.pieces import pieces
 from nx_spectralcut.communities.updating import with_newcomers
-from nx_spectralcut.graph.labels import compact, members, overlay_cells
-from nx_spectralcut.graph.record import INDEX, Array, Graph, Indices
-from nx_spectralcut.partition.multilevel import EFFORTS, multilevel_cut
+from nx_spectralcut.graph.labels import compact, overlay, overlay_cells
+from nx_spectralcut.graph.record import Array, Graph, Indices
 from nx_spectralcut.partition.refinement.goal import Goal
 
 
@@ -23,20 +22,26 @@ def subdivided(
     nodes = np.flatnonzero((np.bincount(labels, graph.sizes) > max_size)[labels])
     if not len(nodes):
         return None
-    zones, count = compact(labels[nodes])
+    zones = compact(labels[nodes])[0]
     network = by_zone(graph.subgraph(nodes), zones)
     inner = network.graph
     start = np.full(len(nodes), -1) if guide is None else _dividing(guide[nodes], zones)
-    parts, used = pieces(inner, with_newcomers(network, start, rng)[0])
-    # Modularity leaves a clique or a star whole.
+    parts = pieces(inner, with_newcomers(network, start, rng)[0])[0]
+    # Modularity leaves only the likes of cliques and stars whole, where any division will do.
     is_whole = np.bincount(overlay_cells(zones, parts)[0]) == 1
-    for own in (own for own, whole in zip(members(zones, count), is_whole, strict=True) if whole):
-        k = min(-(-int(inner.sizes[own].sum()) // max_size), len(own))
-        cut = multilevel_cut(inner.subgraph(own), k, Goal(1, max_size), EFFORTS["fast"], rng)
-        parts[own], used = cut + INDEX(used), used + k
+    parts = overlay(parts, _even_shares(inner, zones, max_size) * is_whole[zones])[0]
     divided = labels.astype(np.int64)
     divided[nodes] = pieces(inner, parts)[0] + np.int64(labels.max()) + 1
     return compact(divided)[0]
+
+
+def _even_shares(graph: Graph, zones: Indices, max_size: int) -> Array:
+    """Each node's share of its zone, cut into the fewest of `max_size`. Hubs come first."""
+    order, totals = np.lexsort((-graph.degrees, zones)), np.bincount(zones, graph.sizes)
+    middles = np.empty(len(zones))
+    middles[order] = np.cumsum(graph.sizes[order]) - graph.sizes[order] / 2
+    middles -= (np.cumsum(totals) - totals)[zones]
+    return (middles * (np.ceil(totals / max_size) / totals)[zones]).astype(int)
 
 
 def _dividing(guide: Array, zones: Indices) -> Array:

@@ -1,6 +1,7 @@
 """The survey's levels made to nest around the chosen one, and any number of communities between."""
 
 import math
+from copy import deepcopy
 
 import numpy as np
 
@@ -43,11 +44,14 @@ def nest(
     anchor = Level(
         chosen, found.levels[position].resolution, found.scale.stability if is_cut else 1.0
     )
+    # With draws of their own, the coarser levels neither depend on the guides nor disturb them.
+    aside = study._replace(rng=deepcopy(study.rng))
+    coarser = _coarser(aside, anchor, found.levels[position].grouping)
     if max_size is None:
         finer = _finer(study, anchor, found.levels[:position][::-1])
     else:
         finer = _bounded(study, anchor, max_size, guides)
-    levels = [*_coarser(study, anchor, found.levels[position].grouping)[::-1], anchor, *finer]
+    levels = [*coarser[::-1], anchor, *finer]
     while len(levels) > MOST_LEVELS:
         # Drop the level that its neighbours miss least, and the less stable for choice.
         spans = {

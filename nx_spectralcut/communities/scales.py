@@ -64,7 +64,9 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
     logger.debug("runs agree to %.2f on the judge, %.2f on modularity", stability, usual.stability)
     is_agreed = judged.k > 1 and stability >= _AGREED
     sure = judged.grouping if is_agreed else _whole(study)
-    is_noise = usual.verdict.saved <= 0 and usual.stability < _REPRODUCIBLE
+    # Without cycles, no test tells a random graph from a path or a tree.
+    has_cycles = study.graph.entry_count > 2 * study.graph.node_count
+    is_noise = has_cycles and usual.verdict.saved <= 0 and usual.stability < _REPRODUCIBLE
 
     plateau = _plateau(ladder, usual, sure[1])
     if plateau and (
