@@ -17,9 +17,11 @@ from nx_spectralcut.adapters.snapshot import SpectralGraph, as_snapshot, snapsho
 from nx_spectralcut.adapters.terms import Terms
 from nx_spectralcut.coarsening.levels import restrict
 from nx_spectralcut.coarsening.objective import modularity, one_mass, two_way_modularity
+from nx_spectralcut.communities.detection import best_of_runs
 from nx_spectralcut.communities.network import Network
-from nx_spectralcut.communities.passes import Grouping, climb, gather, improve
+from nx_spectralcut.communities.passes import Grouping, gather
 from nx_spectralcut.communities.pieces import pieces
+from nx_spectralcut.communities.study import Effort
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import INDEX, Graph, Indices, row_sums
 from nx_spectralcut.runtime.seeds import as_generator
@@ -51,14 +53,11 @@ class Dendrogram:
         if not network.graph.entry_count:
             return
         run_count = min(_MOST_RUNS, _ENTRIES_IN_ALL_RUNS // network.graph.entry_count)
-        runs = [self._run(refinements) for _ in range(max(run_count, 1))]
+        # With negative weights, connecting a run's communities can change which run is best.
+        runs = [
+            best_of_runs(network, Effort(1, refinements, 0), rng) for _ in range(run_count or 1)
+        ]
         self._last = max(runs, key=network.quality_of) if len(runs) > 1 else runs[0]
-
-    def _run(self, refinements: int) -> Grouping:
-        grouping = climb(self._network, self._rng)
-        for _ in range(refinements):
-            grouping = improve(self._network, grouping, self._rng)
-        return pieces(self._network.graph, grouping[0])
 
     def partitions(self, threshold: float = NEGLIGIBLE_GAIN) -> Iterator[Partition]:
         """Each level, up to the first that gains no more than `threshold`."""
@@ -127,12 +126,12 @@ def _network(snapshot: SpectralGraph, is_directed: bool, metric: str) -> Network
     if arcs is None:
         # NetworkX counts a self-loop at both its ends, as A + A^T does already.
         graph = graph._replace(volumes=2 * graph.volumes - graph.degrees)
-    unit, is_signed = _unit(snapshot), matrix.negative is not None
+    unit = _unit(snapshot)
     if metric == "cpm":
         # Two nodes of a directed graph have room for two arcs.
         price = (2 if is_directed else 1) * _PAST_ROUNDING / unit
         objective = one_mass(np.ones(graph.node_count), price)
-        return Network(graph, objective, float(np.abs(graph.weights).sum()), is_signed)
+        return Network(graph, objective, float(np.abs(graph.weights).sum()))
     total = float(graph.volumes.sum())
     if not total:
         raise nx.NetworkXError("the weights add up to 0, so modularity is not defined")
@@ -142,9 +141,9 @@ def _network(snapshot: SpectralGraph, is_directed: bool, metric: str) -> Network
         )
         unit, total = -unit, -total
     if arcs is None:
-        return Network(graph, modularity(graph.volumes), total, is_signed)
+        return Network(graph, modularity(graph.volumes), total)
     leaving = row_sums(arcs.starts, arcs.weights / unit)
-    return Network(graph, two_way_modularity(leaving, graph.volumes - leaving), total, is_signed)
+    return Network(graph, two_way_modularity(leaving, graph.volumes - leaving), total)
 
 
 def _unit(snapshot: SpectralGraph) -> float:

@@ -28,7 +28,7 @@ class _Groups(NamedTuple):
     nodes: Indices
 
 
-def contract(graph: Graph, clusters: Indices, count: int, *, signed: bool = False) -> Graph:
+def contract(graph: Graph, clusters: Indices, count: int) -> Graph:
     """Merge the nodes of each of `count` clusters into one."""
     if _BYTES_PER_ENTRY * graph.entry_count > memory.ALWAYS_FITS:
         _require_room(graph, clusters)
@@ -47,7 +47,7 @@ def contract(graph: Graph, clusters: Indices, count: int, *, signed: bool = Fals
     starts, neighbours, weights = coarse.starts, coarse.neighbours, coarse.weights
     blocks = [(first, stop, int(starts[first])) for first, stop in row_blocks(starts)]
     # Signed weights that cancel can list a cluster once for each entry.
-    most_listed = int(np.diff(starts).max()) if signed else count
+    most_listed = int((starts[1:] - starts[:-1]).max(initial=0))
     tallies = Spares(lambda: Tally(np.zeros(count), np.empty(most_listed + 1, INDEX)))
 
     def merge(block: tuple[int, int, int]) -> int:

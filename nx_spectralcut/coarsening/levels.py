@@ -35,7 +35,7 @@ _FIRST_RESOLUTION = 3.0
 _MAX_LEVELS = 100
 
 
-class Hierarchy(NamedTuple):
+class Coarsening(NamedTuple):
     kept: dict[int, Graph]  # By level. The finest, which is 0, and the coarsest are always here.
     parents: list[Indices]  # parents[i] maps the nodes of level i to those of level i + 1.
 
@@ -78,13 +78,13 @@ def coarsen(
     zones: Indices = NO_ZONES,
     growth: float,
     hasty: bool = False,
-) -> Hierarchy:
+) -> Coarsening:
     """Contract clusters until between `size` and twice as many nodes remain, or none can merge.
 
     No cluster spans two `zones`. Single edges say little, so a second sweep over the finest graph
     costs more than it gains. A `hasty` hierarchy spends still less on its large levels.
     """
-    hierarchy, most_kept = Hierarchy({}, []), float(graph.entry_count)
+    hierarchy, most_kept = Coarsening({}, []), float(graph.entry_count)
     for level in range(_MAX_LEVELS):
         # Whole components that have shrunk to one node do not count.
         finished = graph.node_count - int(np.count_nonzero(graph.degrees))

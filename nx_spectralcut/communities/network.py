@@ -37,7 +37,7 @@ class Network(NamedTuple):
 
     def contracted(self, labels: Indices, count: int) -> "Network":
         """The network of `count` clusters, on which every partition has the same quality."""
-        coarse = contract(self.graph, labels, count, signed=self.is_signed)
+        coarse = contract(self.graph, labels, count)
         return Network(coarse, self.objective.summed(labels, count), *self[2:])
 
     def surpluses(self) -> Floats:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_spectralcut.coarsening.levels import Hierarchy, coarsen
+from nx_spectralcut.coarsening.levels import Coarsening, coarsen
 from nx_spectralcut.graph.parts import Parts, measure, project
 from nx_spectralcut.graph.record import Graph, Indices
 from nx_spectralcut.partition.refinement.balancing import balance
@@ -32,7 +32,7 @@ class Style(NamedTuple):
     hasty: bool = False  # See `coarsen`.
 
 
-def uncoarsen(hierarchy: Hierarchy, parts: Parts, goal: Goal, style: Style) -> Parts:
+def uncoarsen(hierarchy: Coarsening, parts: Parts, goal: Goal, style: Style) -> Parts:
     """Refine `parts` of the coarsest graph on each level in turn.
 
     Running totals can drift by rounding, so `measure` the answer before comparing it.
