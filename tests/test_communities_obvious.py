@@ -179,3 +179,10 @@ def test_every_proposal_is_logged_with_its_score(caplog):
     proposals = [message for message in caplog.messages if "are saved" in message]
     assert any(message.startswith("modularity at 1 proposes 6") for message in proposals)
     assert any(message.startswith("the judge's mosaic proposes 6") for message in proposals)
+
+
+@pytest.mark.parametrize("sizes", [[100, 100], [165, 30], [500, 100, 50]])
+def test_far_clouds_are_not_cut_into_patches(sizes):
+    truth = np.repeat(range(len(sizes)), sizes)
+    points = 20 * truth[:, None] + np.random.default_rng(0).normal(size=(len(truth), 2))
+    assert_same(truth, sc.spectral_communities(np.exp(-squareform(pdist(points) ** 2) / 50)))

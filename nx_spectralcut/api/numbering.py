@@ -1,6 +1,6 @@
 """The numbers that communities get: by size, or those that they had before."""
 
-from numbers import Integral
+import re
 
 import numpy as np
 
@@ -33,4 +33,6 @@ def numbered(labels: Array, earlier: Named | None = None, last: Array | None = N
 
 
 def _number(name: object) -> int:
-    return int(name) if isinstance(name, Integral) and 0 <= int(name) <= _HIGHEST else -1
+    """Files and AnnData hold numbers as text."""
+    is_number = re.fullmatch("0|[1-9][0-9]{0,7}", text := str(name))
+    return int(text) if is_number and int(text) <= _HIGHEST else -1

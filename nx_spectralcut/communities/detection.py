@@ -75,7 +75,8 @@ def surveyed(
         if len(nodes) == graph.node_count and sparse is graph:
             return whole
         study = study_of(sparse.subgraph(nodes), None if sides is None else sides[nodes])
-        return study._replace(is_thinned=bool((sparse.degrees != graph.degrees)[nodes].any()))
+        is_thinned = (sparse.degrees != graph.degrees)[nodes].any()
+        return study._replace(full=graph.subgraph(nodes)) if is_thinned else study
 
     sparse, effort = graph if request.edge_weight else thinned(graph), request.effort
     whole = study_of(graph if sparse is graph else bridged(sparse, graph), sides)

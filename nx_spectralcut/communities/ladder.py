@@ -99,7 +99,7 @@ def _run(study: Study, usual: float, finest: float, offset: float) -> Iterator[R
             labels, count = looked_up(merged, labels), remaining
             is_cut = np.abs(coarse.graph.weights).sum() > _HARDLY_CUT * network.total
             # Small clusters are nearly as costly to settle as to form, and gain little.
-            if resolution < finest and is_cut:
+            if resolution < finest and is_cut and count > 1:
                 # Large ones keep the boundaries of finer ones, which single nodes cannot shift.
                 step = improve if resolution < 1 else settle
                 labels, count = step(network.at(resolution), (labels, count), rng)

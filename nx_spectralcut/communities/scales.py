@@ -14,12 +14,13 @@ import numpy as np
 
 from nx_spectralcut.communities.judge import Judge, Verdict
 from nx_spectralcut.communities.ladder import Ladder, Rung
-from nx_spectralcut.communities.network import by_zone
+from nx_spectralcut.communities.network import as_network, by_zone
 from nx_spectralcut.communities.passes import Grouping, climb, improve
 from nx_spectralcut.communities.pieces import connected
 from nx_spectralcut.communities.spectral import MOST_VECTORS, from_vectors, leading_vectors
 from nx_spectralcut.communities.stability import agreement
 from nx_spectralcut.communities.study import Study
+from nx_spectralcut.graph.components import connected_components
 from nx_spectralcut.graph.labels import overlay
 from nx_spectralcut.graph.record import INDEX, Indices
 from nx_spectralcut.graph.rounds import is_large
@@ -68,6 +69,12 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
     has_cycles = study.graph.entry_count > 2 * study.graph.node_count
     is_noise = has_cycles and usual.verdict.saved <= 0 and usual.stability < _REPRODUCIBLE
 
+    # In a small network the judge lacks evidence for true communities too, but runs find those.
+    is_arbitrary = usual.stability < _REPRODUCIBLE or study.full is not None
+
+    def keeps_modularity() -> bool:
+        return study.network.quality_of(judged.grouping) > _NEARLY * usual.modularity
+
     plateau = _plateau(ladder, usual, sure[1])
     if plateau and (
         _overlooks(study, judged, plateau.grouping)
@@ -75,23 +82,18 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
         else plateau.modularity > abs(usual.modularity) * usual.stability
     ):
         found = Scale(plateau.grouping, plateau.resolution, 1.0)
-    elif is_noise and study.is_thinned:
+    elif is_noise and study.full is not None:
         # Nearest neighbours close triangles, which would pass for faint communities.
         found = Scale(sure, 0.0, stability)
     elif is_noise and study.effort.sweeps:
         found = Scale(
             _faint(study, ladder, resolution) or judged.grouping, 0.0, usual.stability, True
         )
-    elif is_agreed and not (
-        usual.verdict.k > judged.k
-        and usual.stability >= _REPRODUCIBLE
-        and not study.is_thinned
-        and _overlooks(study, judged, recombined(study, ladder, resolution))
-    ):
+    elif not is_agreed and (apart := _separate_clouds(study, usual)):
+        found = Scale(apart, 0.0, 1.0)
+    elif is_agreed and (is_arbitrary or judged.k >= usual.verdict.k or keeps_modularity()):
         found = Scale(sure, likeliest.resolution, stability)
-    elif stability >= CLEARLY * usual.stability and (
-        study.network.quality_of(judged.grouping) > _NEARLY * usual.modularity
-    ):
+    elif stability >= CLEARLY * usual.stability and keeps_modularity():
         mosaic = study.judge.mosaic([judged, _grown(study, likeliest, resolution)])
         found = Scale(mosaic.grouping, likeliest.resolution, stability)
     elif k and _FAR * k < usual.verdict.k:
@@ -139,6 +141,19 @@ def _plateau(ladder: Ladder, usual: Rung, fewest: int) -> Rung | None:
         and rung.verdict.k > max(fewest, usual.verdict.k * (not rung.verdict.cuts_nothing))
     )
     return max(sure, key=attrgetter("modularity"), default=None)
+
+
+def _separate_clouds(study: Study, usual: Rung) -> Grouping | None:
+    """The pieces that thinning leaves, if the full matrix prefers them to patches of them."""
+    if study.full is None:
+        return None
+    apart, full = (
+        connected_components(study.graph)[::-1],
+        as_network(study.full, None, tempered=False),
+    )
+    return (
+        apart if apart[1] > 1 and full.quality_of(apart) > full.quality_of(usual.grouping) else None
+    )
 
 
 def _faint(study: Study, ladder: Ladder, resolution: float) -> Grouping | None:

@@ -31,7 +31,7 @@ class Study(NamedTuple):
     judge: Judge
     effort: Effort
     rng: np.random.Generator
-    is_thinned: bool = False
+    full: Graph | None = None  # The graph as it was, if it has been thinned.
 
     @property
     def graph(self) -> Graph:
