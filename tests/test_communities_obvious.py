@@ -186,3 +186,15 @@ def test_far_clouds_are_not_cut_into_patches(sizes):
     truth = np.repeat(range(len(sizes)), sizes)
     points = 20 * truth[:, None] + np.random.default_rng(0).normal(size=(len(truth), 2))
     assert_same(truth, sc.spectral_communities(np.exp(-squareform(pdist(points) ** 2) / 50)))
+
+
+@pytest.mark.parametrize("kept", [0.2, 0.45, 0.55])
+def test_a_threshold_does_not_hide_the_groups(kept):
+    rng, truth = np.random.default_rng(0), np.repeat(range(8), 40)
+    S = np.corrcoef(rng.normal(size=(8, 60))[truth] + 0.7 * rng.normal(size=(320, 60))) + 1
+    assert_same(truth, sc.spectral_communities(S * (np.quantile(S, 1 - kept) < S)))
+
+
+def test_one_nodes_community_in_a_full_matrix():
+    S, truth = kernel(np.random.default_rng(0))
+    assert sc.local_community(S, [0]).tolist() == np.flatnonzero(truth == 0).tolist()

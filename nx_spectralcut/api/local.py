@@ -13,9 +13,10 @@ from nx_spectralcut.adapters.terms import ArrayTerms, Terms
 from nx_spectralcut.api.dispatch import dispatchable
 from nx_spectralcut.communities.local import grow_community
 from nx_spectralcut.graph.record import INDEX, Graph, Indices
+from nx_spectralcut.graph.thinning import thinned
 from nx_spectralcut.runtime.seeds import as_integer
 
-# Dropping negative edges reads the whole graph, so it is done once for each snapshot.
+# Dropping negative edges and thinning read the whole graph, so they are done once a snapshot.
 _positive_graphs: WeakKeyDictionary[SpectralGraph, Graph] = WeakKeyDictionary()
 
 
@@ -95,10 +96,10 @@ def local_community(G: Any, sources: Any, *, weight: Any = "weight", seed: Any =
 
 
 def _positive(snapshot: SpectralGraph) -> Graph:
-    if not snapshot.matrix.negative:
+    if not snapshot.matrix.negative and 2 * snapshot.signed.entry_count <= len(snapshot) ** 2:
         return snapshot.signed
     if snapshot not in _positive_graphs:
-        _positive_graphs[snapshot] = without_negative_edges(snapshot).signed
+        _positive_graphs[snapshot] = thinned(without_negative_edges(snapshot).signed)
     return _positive_graphs[snapshot]
 
 

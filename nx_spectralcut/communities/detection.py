@@ -1,5 +1,6 @@
 """From a user's request to communities: prepare the graph, survey it, and meet the demands."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,9 @@ from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import Array, Graph, Indices
 from nx_spectralcut.graph.thinning import bridged, thinned
 from nx_spectralcut.partition.constraints import Constraints
+
+# With this share of its pairs, a network may be a matrix of similarities under a threshold.
+_DENSE = 1 / 8
 
 
 class Request(NamedTuple):
@@ -71,16 +75,21 @@ def surveyed(
         network, unit = _network(graph, sides, request), request.edge_weight
         return Study(network, Judge([network], [unit]) if unit else judge_of(network), effort, rng)
 
-    def study_on(nodes: Array) -> Study:
-        if len(nodes) == graph.node_count and sparse is graph:
-            return whole
-        study = study_of(sparse.subgraph(nodes), None if sides is None else sides[nodes])
-        is_thinned = (sparse.degrees != graph.degrees)[nodes].any()
-        return study._replace(full=graph.subgraph(nodes)) if is_thinned else study
+    def studies_on(nodes: Array) -> Iterator[Study]:
+        own = None if sides is None else sides[nodes]
+        part = graph if len(nodes) == graph.node_count else graph.subgraph(nodes)
+        if sparse is not graph and (thin := thinned(part)) is not part:
+            yield study_of(thin, own)._replace(full=part)
+            return
+        # Thinning leaves each node about 2 sqrt(n) edges at most, so fewer need none.
+        is_dense = part.entry_count / len(nodes) > max(_DENSE * len(nodes), 2 * len(nodes) ** 0.5)
+        if is_dense and not request.edge_weight and (thin := thinned(part, _DENSE)) is not part:
+            yield study_of(thin, own)._replace(full=part)
+        yield whole if part is graph else study_of(part, own)
 
     sparse, effort = graph if request.edge_weight else thinned(graph), request.effort
     whole = study_of(graph if sparse is graph else bridged(sparse, graph), sides)
-    return whole, survey(connected_components(graph)[1], graph.sizes, study_on, request.k)
+    return whole, survey(connected_components(graph)[1], graph.sizes, studies_on, request.k)
 
 
 def answer(study: Study, found: Survey, request: Request) -> Communities:

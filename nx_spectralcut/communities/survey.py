@@ -32,17 +32,23 @@ class Survey(NamedTuple):
 
 
 def survey(
-    components: Indices, sizes: Array, study_on: Callable[[Array], Study], k: int | None
+    components: Indices, sizes: Array, studies_on: Callable[[Array], Iterator[Study]], k: int | None
 ) -> Survey:
-    """`study_on` prepares the graph on some nodes, which have these `sizes` and `components`."""
+    """`studies_on` gives the ways to prepare some nodes' graph. The first obvious answer stands."""
     tiers, ladders, scales, shares, entries = list(_tiers(components, sizes)), [], [], [], 0
     for nodes in tiers:
-        study = study_on(nodes)
-        # Modularity divides the smaller components as it would in the presence of the larger.
-        entries += study.graph.entry_count + 1
-        shares.append((study.graph.entry_count + 1) / entries)
-        ladders.append(descend(study, shares[-1]))
-        scales.append(choose(study, ladders[-1], shares[-1], k))
+        for study in studies_on(nodes):
+            # Modularity divides the smaller components as it would in the presence of the larger.
+            own_entries = study.graph.entry_count + 1
+            share = own_entries / (entries + own_entries)
+            ladder = descend(study, share)
+            scale = choose(study, ladder, share, k)
+            if scale.is_obvious and scale.grouping[1] > 1:
+                break
+        entries += own_entries
+        ladders.append(ladder)
+        scales.append(scale)
+        shares.append(share)
 
     def joined(groupings: list[Grouping]) -> Grouping:
         labels, count = np.empty(len(components), INDEX), 0

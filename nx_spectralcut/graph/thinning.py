@@ -18,18 +18,18 @@ _FEWEST_NODES = 16
 _FAINT = 1e-4
 
 
-def thinned(graph: Graph) -> Graph:
+def thinned(graph: Graph, fullness: float = 0.5) -> Graph:
     """The graph with each full component thinned, or `graph` itself if it has none.
 
-    A component is full if it joins most pairs, by weights that differ. Each of its n nodes keeps
-    the excess of its weights over the sqrt(n) + 1-th heaviest, in shares that add up to 1.
+    A component is full if it joins over this share of its pairs, by weights that differ. Each of
+    its n nodes keeps the excess of its weights over the sqrt(n) + 1-th heaviest, scaled to sum 1.
     """
     if not is_thinnable(graph):
         return graph
     lengths = np.diff(graph.starts)
     count, components = connected_components(graph)
     sizes = np.bincount(components).astype(float)
-    is_full = (2 * np.bincount(components, lengths) > sizes**2) & (sizes >= _FEWEST_NODES)
+    is_full = (np.bincount(components, lengths) > fullness * sizes**2) & (sizes >= _FEWEST_NODES)
     if not is_full.any():
         return graph
     kept, groups = graph.matrix().copy(), members(components, count)
