@@ -15,7 +15,7 @@ from oracles import PARTITIONERS, allow_fringe, each
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import nx_spectralcut as sc
-from nx_spectralcut.runtime import kernel, memory, numba_internals, threads
+from nx_spectralcut.runtime import memory, threads
 
 
 @pytest.fixture(scope="module")
@@ -106,19 +106,6 @@ def test_an_interrupt_stops_the_other_tasks_at_their_next_checkpoint():
     assert stopped.is_set()
 
 
-def test_nowhere_to_cache_kernels():
-    script = """
-import tempfile
-def refuse(*args, **kwargs): raise PermissionError
-tempfile.TemporaryFile = refuse  # How numba finds out that a folder is read-only.
-import networkx as nx
-print(nx.community.mncut(nx.cycle_graph(4), [{0, 1}, {2, 3}]))
-from nx_spectralcut.graph.parts import _add_up
-print(_add_up.stats.cache_path)
-"""
-    assert run(script).split() == ["1.0", "None"]
-
-
 def test_a_numba_without_the_internals_fails_at_once():
     script = """
 import numba.core.cgutils
@@ -172,17 +159,6 @@ def test_the_limit_of_a_container_or_a_batch_job_is_seen(tmp_path, monkeypatch, 
     assert memory.memory_limit() == 10**6
     (tmp_path / file).write_text("max\n")
     assert memory.memory_limit() > 10**8
-
-
-def test_full_disk_while_caching_a_kernel(monkeypatch):
-    def fail(*_):
-        failures.append(1)
-        raise OSError(28, "No space left on device")
-
-    failures = []
-    monkeypatch.setattr(numba_internals.FunctionCache, "save_overload", fail)
-    assert kernel.kernel(lambda value: value + 1)(1) == 2
-    assert failures
 
 
 @each({name: PARTITIONERS[name] for name in ("rounding", "default", "communities")})

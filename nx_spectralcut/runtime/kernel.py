@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 import numba
 
-from nx_spectralcut.runtime.numba_internals import INLINED, LEAN, cache_on_disk, widen_integers
+from nx_spectralcut.runtime.cache import KernelCache
+from nx_spectralcut.runtime.numba_internals import INLINED, LEAN, use_cache, widen_integers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,7 +20,7 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"} | LEAN
 def kernel(function: Function) -> Function:
     """Compile `function` on first call, and keep the machine code on disk where possible."""
     compiled: Any = numba.njit(**_OPTIONS)(function)
-    cache_on_disk(compiled, function)
+    use_cache(compiled, KernelCache(function))
     return compiled
 
 

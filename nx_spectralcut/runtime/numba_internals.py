@@ -3,21 +3,25 @@
 The page on the architecture says what each use gains. A numba that lacks one fails here, on import.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
+import sys
+from pathlib import Path
 from typing import Any
 
 import numba
-from numba import types
+import numpy as np
+from numba import config, types
 
 try:
     from numba.core import cgutils
-    from numba.core.caching import FunctionCache
+    from numba.core.caching import NullCache as NullCache
+    from numba.core.compiler import CompileResult
     from numba.core.cpu import CPUTargetOptions
     from numba.core.dispatcher import Dispatcher
+    from numba.core.serialize import dumps
+    from numba.misc.appdirs import user_cache_dir
 
     check_bounds = cgutils.do_boundscheck
-    _needed = FunctionCache.save_overload, Dispatcher.get_call_template
+    _needed = CompileResult._reduce, CompileResult._rebuild, Dispatcher.get_call_template
     # Kernels allocate nothing, so they need no reference counts, and only Python calls them.
     LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
     INLINED: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": True}
@@ -28,18 +32,32 @@ except (ImportError, AttributeError) as error:
         "Upgrade nx-spectralcut, or install an earlier numba"
     ) from error
 
-
-class _BestEffortCache(FunctionCache):
-    """A full disk costs the next process a compilation, not this one its answer."""
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(sig, data)
+# All but the source and the processor that machine code depends on.
+COMPILER = sys.version, numba.__version__, np.__version__, config.BOUNDSCHECK, int(config.OPT)
 
 
-def cache_on_disk(compiled: Any, function: Callable[..., Any]) -> None:
-    with suppress(RuntimeError):  # Raised when no folder is writable.
-        compiled._cache = _BestEffortCache(function)
+def cache_root(name: str) -> Path:
+    own = config.CACHE_DIR and Path(config.CACHE_DIR, name).absolute()
+    return own or Path(user_cache_dir(name, appauthor=False))
+
+
+def processor(context: Any) -> Any:
+    return context.codegen().magic_tuple()
+
+
+def use_cache(compiled: Any, cache: NullCache) -> None:
+    compiled._cache = cache
+
+
+def dump_code(signature: Any, compiled: Any) -> bytes:
+    """A pickle of the signature and the code. Code that holds addresses would not outlive us."""
+    assert not compiled.library.has_dynamic_globals, "pass a kernel its arrays as arguments"
+    return dumps((signature, compiled._reduce()))
+
+
+def load_code(code: Any, context: Any) -> Any:
+    context.refresh()
+    return CompileResult._rebuild(context, *code)
 
 
 def widen_integers(compiled: Any) -> None:
