@@ -15,4 +15,5 @@ assert nx.cut_size(G, parts[0], backend="spectralcut") == nx.cut_size(G, parts[0
 
 marker = Path(str(files("nx_spectralcut") / "py.typed"))
 assert marker.is_file()
+assert (marker.parent / "plot" / "page.html").is_file()
 assert marker.is_relative_to(sys.prefix), f"{marker} is not in the environment"
