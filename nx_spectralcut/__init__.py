@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from nx_spectralcut.quality.certificate import Certificate as Certificate
     from nx_spectralcut.runtime.threads import limit_threads as limit_threads
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Name -> module, for the functions that are also attributes of ``nx.community``.
 COMMUNITY_FUNCTIONS = {

@@ -67,10 +67,11 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
     sure = judged.grouping if is_agreed else _whole(study)
     # Without cycles, no test tells a random graph from a path or a tree.
     has_cycles = study.graph.entry_count > 2 * study.graph.node_count
-    is_noise = has_cycles and usual.verdict.saved <= 0 and usual.stability < _REPRODUCIBLE
+    is_unfounded = has_cycles and usual.verdict.saved <= 0
+    is_noise = is_unfounded and usual.stability < _REPRODUCIBLE
 
     # In a small network the judge lacks evidence for true communities too, but runs find those.
-    is_arbitrary = usual.stability < _REPRODUCIBLE or study.full is not None
+    is_arbitrary = is_unfounded or usual.stability < _REPRODUCIBLE or study.full is not None
 
     def keeps_modularity() -> bool:
         return study.network.quality_of(judged.grouping) > _NEARLY * usual.modularity

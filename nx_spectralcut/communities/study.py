@@ -12,8 +12,8 @@ from nx_spectralcut.communities.stability import sample_edges
 from nx_spectralcut.graph.labels import compact
 from nx_spectralcut.graph.record import Graph
 
-# Beliefs that lose more than this share of the modularity have drifted, not settled: the block
-# model does not describe a mesh or a path.
+# Beliefs that lose more than this share of the modularity have drifted, not settled, as they do
+# where the block model is untrue: in a hypercube, or under preferential attachment.
 _MOST_LOSS = 0.03
 
 

@@ -32,6 +32,8 @@ except (ImportError, AttributeError) as error:
         "Upgrade nx-spectralcut, or install an earlier numba"
     ) from error
 
+_config: Any = numba.config  # Its attributes are set at run time.
+
 # All but the source and the processor that machine code depends on.
 COMPILER = sys.version, numba.__version__, np.__version__, config.BOUNDSCHECK, int(config.OPT)
 
