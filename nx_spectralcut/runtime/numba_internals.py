@@ -32,14 +32,14 @@ except (ImportError, AttributeError) as error:
         "Upgrade nx-spectralcut, or install an earlier numba"
     ) from error
 
-_config: Any = numba.config  # Its attributes are set at run time.
+_config: Any = config  # Its attributes are set at run time.
 
 # All but the source and the processor that machine code depends on.
-COMPILER = sys.version, numba.__version__, np.__version__, config.BOUNDSCHECK, int(config.OPT)
+COMPILER = sys.version, numba.__version__, np.__version__, _config.BOUNDSCHECK, int(_config.OPT)
 
 
 def cache_root(name: str) -> Path:
-    own = config.CACHE_DIR and Path(config.CACHE_DIR, name).absolute()
+    own = _config.CACHE_DIR and Path(_config.CACHE_DIR, name).absolute()
     return own or Path(user_cache_dir(name, appauthor=False))
 
 
