@@ -141,10 +141,13 @@ def hours(folder):
 def test_track(facts, hours, source, third):
     found = facts(f"track {source} --memory 0.1 -o parts.csv --events events.csv")
     assert (found["memory"], str(found["times"][2])) == (0.1, third)
-    assert table("events.csv") == [{"time": third, "event": "merge", "before": "0 1", "after": "0"}]
     rows = table("parts.csv")
     assert len(rows) == 4 * 70
-    assert [row["community"] for row in rows if row["node"] == "35"] == list("1100")
+    # Two groups are equally large, so the order of the file's edges numbers them.
+    own, *later = (row["community"] for row in rows if row["node"] == "35")
+    assert later == [own, "0", "0"]
+    merge = {"time": third, "event": "merge", "before": f"0 {own}", "after": "0"}
+    assert table("events.csv") == [merge]
 
 
 def test_track_draws_the_flows(run, hours, folder):

@@ -11,6 +11,7 @@ import numpy as np
 
 from nx_spectralcut.adapters.columns import named_columns
 from nx_spectralcut.adapters.files.contents import Contents
+from nx_spectralcut.adapters.files.matrix_files import market_matrix
 from nx_spectralcut.adapters.files.partition_tables import NODE_HEADINGS, NodeIndex
 from nx_spectralcut.adapters.files.source import (
     format_suffix,
@@ -29,9 +30,9 @@ _MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "?
 
 def read_features(network: GraphFile, source: Path) -> Any:
     """A matrix with a row for each node in turn, or else a table with one."""
-    from scipy import io, sparse
+    from scipy import sparse
 
-    loaders = {".npy": np.load, ".npz": sparse.load_npz, ".mtx": io.mmread}
+    loaders = {".npy": np.load, ".npz": sparse.load_npz, ".mtx": market_matrix}
     if not (load := loaders.get(suffix := format_suffix(source))):
         table = node_table(network, source)
         for node in filterfalse(set(table.index).__contains__, network.graph):

@@ -39,9 +39,15 @@ _HEADER = re.compile(
 )
 
 
-def read_market(data: bytes, options: Options) -> Contents:
+def market_matrix(source: Any) -> Any:
     from scipy.io import mmread
 
+    # SciPy gained this option in 1.15, and later versions warn unless it is given.
+    as_array = {"spmatrix": False} if "spmatrix" in signature(mmread).parameters else {}
+    return mmread(source, **as_array)
+
+
+def read_market(data: bytes, options: Options) -> Contents:
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") + b"\n"
     if not (header := _HEADER.match(data)):
         raise nx.NetworkXError(
@@ -61,10 +67,8 @@ def read_market(data: bytes, options: Options) -> Contents:
     field = field if field == b"pattern" else b"real"
     banner = b" ".join([b"%%MatrixMarket matrix", layout, field, symmetry])
     comments = b"\n%" * (line_at(data, header.start(4)) - 2)
-    # SciPy gained this option in 1.15, and later versions warn unless it is given.
-    as_array = {"spmatrix": False} if "spmatrix" in signature(mmread).parameters else {}
     with library_errors("Matrix Market"):
-        matrix = mmread(io.BytesIO(banner + comments + b"\n" + data[header.start(4) :]), **as_array)
+        matrix = market_matrix(io.BytesIO(banner + comments + b"\n" + data[header.start(4) :]))
     return _from_matrix(matrix, options, range(1, rows + 1), range(1, columns + 1))
 
 
