@@ -36,6 +36,7 @@ _REPRODUCIBLE = 0.6
 CLEARLY = 1.4
 # Merging true blocks adds less than this to the modularity. Merging parts of a whole adds more.
 _NEARLY = 0.94
+# Refinement never divides the number of communities by this much.
 _FAR = 3
 # The best division of a random graph has evidence for less than this share of its cost.
 _NOISE = 0.75
@@ -95,8 +96,8 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
     elif is_agreed and (is_arbitrary or judged.k >= usual.verdict.k or keeps_modularity()):
         found = Scale(sure, likeliest.resolution, stability)
     elif stability >= CLEARLY * usual.stability and keeps_modularity():
-        mosaic = study.judge.mosaic([judged, _grown(study, likeliest, resolution)])
-        found = Scale(mosaic.grouping, likeliest.resolution, stability)
+        grown = _grown(study, likeliest.verdict, max(resolution, likeliest.resolution))
+        found = Scale(study.judge.mosaic([judged, grown]).grouping, likeliest.resolution, stability)
     elif k and _FAR * k < usual.verdict.k:
         return Scale(usual.grouping, resolution, usual.stability)
     else:
@@ -148,13 +149,10 @@ def _separate_clouds(study: Study, usual: Rung) -> Grouping | None:
     """The pieces that thinning leaves, if the full matrix prefers them to patches of them."""
     if study.full is None:
         return None
-    apart, full = (
-        connected_components(study.graph)[::-1],
-        as_network(study.full, None, tempered=False),
-    )
-    return (
-        apart if apart[1] > 1 and full.quality_of(apart) > full.quality_of(usual.grouping) else None
-    )
+    count, labels = connected_components(study.graph)
+    modularity = as_network(study.full, None, tempered=False).quality_of
+    is_preferred = count > 1 and modularity((labels, count)) > modularity(usual.grouping)
+    return (labels, count) if is_preferred else None
 
 
 def _faint(study: Study, ladder: Ladder, resolution: float) -> Grouping | None:
@@ -165,17 +163,19 @@ def _faint(study: Study, ladder: Ladder, resolution: float) -> Grouping | None:
     logger.debug("%d of %d eigenvectors stand out", standing, vectors.shape[1])
     if standing < 2:
         return None
-    grown = _grown(study, best, resolution)
-    if standing == vectors.shape[1]:
-        return grown.grouping
     spectral = study.judge(from_vectors(study, vectors[:, :standing])).logged("the spectrum")
+    if standing == vectors.shape[1]:
+        # The vectors have not counted the communities, but may still be the better start.
+        start = spectral if spectral.saved > max(best.verdict.saved, 0) else best.verdict
+        return _grown(study, start, max(resolution, best.resolution)).grouping
+    grown = _grown(study, best.verdict, max(resolution, best.resolution))
     # A description that saves nothing may fit noise, which the eigenvectors do not.
     return (grown if grown.saved > max(spectral.saved, 0) else spectral).grouping
 
 
-def _grown(study: Study, rung: Rung, resolution: float) -> Verdict:
+def _grown(study: Study, best: Verdict, resolution: float) -> Verdict:
     """Faint communities grow out of noise late, when some have fused. So form them again."""
-    network, best = study.network.at(max(resolution, rung.resolution)), rung.verdict
+    network = study.network.at(resolution)
     for _ in range(_MOST_CYCLES):
         # At half the resolution, a community comes apart where it has fused, and seldom in noise.
         divided = climb(by_zone(study.graph, best.grouping[0]).at(0.5), study.rng)
