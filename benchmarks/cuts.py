@@ -3,7 +3,6 @@
 from collections import defaultdict
 from functools import partial
 
-import matplotlib.pyplot as plt
 import numpy as np
 
 import nx_spectralcut as sc
@@ -33,8 +32,7 @@ def run(options):
 
 def design(options):
     """The graphs that were in view when the solver's constants were chosen."""
-    real = _compare(data.real_graphs(options.data), data.best_peers(), options.timeout)
-    _plot(real, options.images / "cut-against-time.png")
+    _compare(data.real_graphs(options.data), data.best_peers(), options.timeout)
     _compare(data.generated_graphs())
 
 
@@ -82,7 +80,6 @@ def _compare(graphs, recorded=None, timeout=None):
     cuts, times = zip(*limited, strict=True)
     header("max_size at 3% slack: rows", "MNCut / METIS's", "Worst", "Time / METIS")
     row(len(cuts), geometric_mean(cuts), max(cuts), geometric_mean(times))
-    return ratios
 
 
 def _cut(A, k, labels):
@@ -102,21 +99,3 @@ def _with_limit(A, k):
     theirs, their_labels = peers.metis(A, k, balance="size")
     their_cut = _cut(A, k, their_labels)
     return their_cut and (sc.mncut(A, labels) / their_cut, ours / theirs)
-
-
-def _plot(ratios, path):
-    figure, ax = plt.subplots(figsize=(6.5, 3.8), layout="constrained")
-    for call, found in ratios.items():
-        point = geometric_mean(found["METIS"]), geometric_mean(found["cut"])
-        ax.plot(*point, "o", color="tab:blue" if call in CALLS else "tab:gray")
-        below = call in ("thorough", "KaMinPar")
-        ax.annotate(call, point, (0, -14 if below else 7), textcoords="offset points", ha="center")
-    ax.axhline(1, color="tab:gray", linestyle=":")
-    ax.set(
-        xscale="log", yscale="log", xlabel="Time / METIS's", ylabel="MNCut / the best of six peers"
-    )
-    ticks = [0.6, 0.75, 1, 1.5, 2, 3]
-    ax.set_yticks(ticks, map(str, ticks))
-    ax.set_yticks([], minor=True)
-    ax.margins(0.12)
-    figure.savefig(path, dpi=110)

@@ -198,3 +198,13 @@ def test_a_threshold_does_not_hide_the_groups(kept):
 def test_one_nodes_community_in_a_full_matrix():
     S, truth = kernel(np.random.default_rng(0))
     assert sc.local_community(S, [0]).tolist() == np.flatnonzero(truth == 0).tolist()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_small_camps_beside_a_large_one_with_few_edges(seed):
+    rng, truth = np.random.default_rng(seed), np.repeat(range(3), [200, 20, 20])
+    signs = np.where(truth[:, None] == truth, 1, -1) * rng.choice(
+        [1, -1], (240, 240), p=[0.95, 0.05]
+    )
+    A = symmetric(1.0 * signs * (rng.random((240, 240)) < 0.2))
+    assert ari(truth, sc.spectral_communities(A)) > 0.9

@@ -28,8 +28,9 @@ from nx_spectralcut.runtime.threads import map_parallel, map_serial
 
 logger = logging.getLogger(__name__)
 
-# Runs that agree this well have found the same answer, but for a few nodes.
-_AGREED = 0.97
+# Runs that agree this well have found the same answer, but for a few nodes. So have runs that
+# differ by only this share of what they differ by on modularity's answer.
+_AGREED, _SLIPS = 0.97, 0.1
 # Runs agree less than this on a random graph, and on the parts of one block among others.
 _REPRODUCIBLE = 0.6
 # Agreement varies by less than this factor between the scales of a real network.
@@ -64,8 +65,7 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
     likeliest = max(ladder.rungs, key=attrgetter("verdict.saved"))
     judged, stability = _judged(study, ladder)
     logger.debug("runs agree to %.2f on the judge, %.2f on modularity", stability, usual.stability)
-    is_agreed = judged.k > 1 and stability >= _AGREED
-    sure = judged.grouping if is_agreed else _whole(study)
+    is_agreed = judged.k > 1 and stability >= min(_AGREED, 1 - _SLIPS * (1 - usual.stability))
     # Without cycles, no test tells a random graph from a path or a tree.
     has_cycles = study.graph.entry_count > 2 * study.graph.node_count
     is_unfounded = has_cycles and usual.verdict.saved <= 0
@@ -77,7 +77,7 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
     def keeps_modularity() -> bool:
         return study.network.quality_of(judged.grouping) > _NEARLY * usual.modularity
 
-    plateau = _plateau(ladder, usual, sure[1])
+    plateau = _plateau(ladder, usual, judged.k if is_agreed else 1)
     if plateau and (
         _overlooks(study, judged, plateau.grouping)
         if is_agreed
@@ -86,7 +86,7 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
         found = Scale(plateau.grouping, plateau.resolution, 1.0)
     elif is_noise and study.full is not None:
         # Nearest neighbours close triangles, which would pass for faint communities.
-        found = Scale(sure, 0.0, stability)
+        found = Scale(judged.grouping if stability >= _AGREED else _whole(study), 0.0, stability)
     elif is_noise and study.effort.sweeps:
         found = Scale(
             _faint(study, ladder, resolution) or judged.grouping, 0.0, usual.stability, True
@@ -94,7 +94,7 @@ def choose(study: Study, ladder: Ladder, resolution: float, k: int | None) -> Sc
     elif not is_agreed and (apart := _separate_clouds(study, usual)):
         found = Scale(apart, 0.0, 1.0)
     elif is_agreed and (is_arbitrary or judged.k >= usual.verdict.k or keeps_modularity()):
-        found = Scale(sure, likeliest.resolution, stability)
+        found = Scale(judged.grouping, likeliest.resolution, stability)
     elif stability >= CLEARLY * usual.stability and keeps_modularity():
         grown = _grown(study, likeliest.verdict, max(resolution, likeliest.resolution))
         found = Scale(study.judge.mosaic([judged, grown]).grouping, likeliest.resolution, stability)
